@@ -1,0 +1,64 @@
+/* The C front end: kernel text in; a verdict, facts and GPU source out. It does no I/O and keeps no global state. */
+#ifndef AMBI_LANG_H
+#define AMBI_LANG_H
+
+#include <ambi/descriptor.h>
+#include <ambi/facts.h>
+
+#include <stdbool.h>
+#include <stddef.h>
+
+enum { LANG_MAX_TEXT_BYTES = 4 << 20, LANG_MAX_DEPTH = 256, LANG_MESSAGE_BYTES = 512, LANG_FILE_BYTES = 1024 };
+
+/* Why a call returned null. */
+typedef struct lang_refusal {
+    bool out_of_memory;
+    char file[LANG_FILE_BYTES];
+    int line;
+    char message[LANG_MESSAGE_BYTES]; /* One line: what is refused, by name, and what to write instead. */
+} lang_refusal;
+
+/* The top-level declarations of some texts, found by name but not yet parsed. It never changes, so threads may share
+ * it. The texts' strings must outlive it. */
+typedef struct lang_unit lang_unit;
+
+/* `texts` are in source order. Fails only for text past the limits or for lack of memory: what is wrong with a
+ * declaration comes out when a kernel reaches it. */
+lang_unit *ambi_lang_read(const ambi_text *texts, size_t count, lang_refusal *refusal);
+void ambi_lang_unit_free(lang_unit *unit);
+
+/* A checked kernel with all that it reaches. The unit and the descriptor must outlive it. */
+typedef struct lang_kernel lang_kernel;
+
+/* Uses the descriptor's name, host flags, body, and its indices' and parameters' texts, kinds and counts. A parameter's
+ * size and alignment must match the text's, unless they are 0. */
+lang_kernel *ambi_lang_check(const lang_unit *unit, const ambi_kernel *kernel, lang_refusal *refusal);
+void ambi_lang_kernel_free(lang_kernel *kernel);
+
+/* Lives as long as the kernel. */
+const ambi_facts *ambi_lang_facts(const lang_kernel *kernel);
+
+/* The kernel as C++17 that means what the C means, to be freed by the caller; null for lack of memory. It holds no
+ * folder name, and is the same text for the same input. After a dialect, which says how a target spells function
+ * qualifiers, mathematics and atomics, it defines for index or parameter N, counted from 0:
+ *
+ *     ambi_indexN, ambi_parameterN     their types, unqualified; for an accumulator, the type T of one element
+ *     void ambi_body(indices..., parameters...)   one iteration, always inlined; an accumulator is a T *
+ *     T ambi_identityN(), T ambi_combineN(T, T)   for each accumulator, of any kind
+ *
+ * Its other names start with neither ambi_entry nor ambi_shape. */
+char *ambi_lang_print(const lang_kernel *kernel);
+
+/* A top-level declaration of the unit: where it lies in the texts, and where it came from. */
+typedef struct lang_extent {
+    const char *start;
+    size_t length;
+    const char *file;
+    int line;
+    int pack; /* As in ambi_text. */
+} lang_extent;
+
+/* The declarations that the kernel reaches, in source order. A unit of just these gives the same kernel. */
+const lang_extent *ambi_lang_reached(const lang_kernel *kernel, size_t *count);
+
+#endif
