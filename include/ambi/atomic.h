@@ -29,51 +29,51 @@
 #define AMBI_INLINE_ static inline __attribute__((__unused__))
 
 /* Retries until `next`, an expression of ambi_old and ambi_v, has replaced the value that it was computed from. */
-#define AMBI_ATOMIC_UPDATE_(T, function, next)                                                                  \
-    AMBI_INLINE_ T function(volatile T *ambi_p, T ambi_v) {                                                     \
-        T ambi_old, ambi_new;                                                                                   \
-        __atomic_load(ambi_p, &ambi_old, __ATOMIC_RELAXED);                                                     \
-        do {                                                                                                    \
-            ambi_new = next;                                                                                    \
+#define AMBI_ATOMIC_UPDATE_(T, function, next)                                                                     \
+    AMBI_INLINE_ T function(volatile T *ambi_p, T ambi_v) {                                                        \
+        T ambi_old, ambi_new;                                                                                      \
+        __atomic_load(ambi_p, &ambi_old, __ATOMIC_RELAXED);                                                        \
+        do {                                                                                                       \
+            ambi_new = next;                                                                                       \
         } while (!__atomic_compare_exchange(ambi_p, &ambi_old, &ambi_new, 1, __ATOMIC_RELAXED, __ATOMIC_RELAXED)); \
-        return ambi_old;                                                                                        \
+        return ambi_old;                                                                                           \
     }
 
-#define AMBI_ANY_NUMBER_(T, suffix)                                                                     \
-    AMBI_ATOMIC_UPDATE_(T, ambi_atomic_min_##suffix, ambi_min_##suffix(ambi_old, ambi_v))               \
-    AMBI_ATOMIC_UPDATE_(T, ambi_atomic_max_##suffix, ambi_max_##suffix(ambi_old, ambi_v))               \
-    AMBI_INLINE_ T ambi_atomic_exchange_##suffix(volatile T *ambi_p, T ambi_v) {                        \
-        T ambi_old;                                                                                     \
-        __atomic_exchange(ambi_p, &ambi_v, &ambi_old, __ATOMIC_RELAXED);                                \
-        return ambi_old;                                                                                \
-    }                                                                                                   \
-    AMBI_INLINE_ T ambi_atomic_cas_##suffix(volatile T *ambi_p, T ambi_old, T ambi_v) {                 \
+#define AMBI_ANY_NUMBER_(T, suffix)                                                                         \
+    AMBI_ATOMIC_UPDATE_(T, ambi_atomic_min_##suffix, ambi_min_##suffix(ambi_old, ambi_v))                   \
+    AMBI_ATOMIC_UPDATE_(T, ambi_atomic_max_##suffix, ambi_max_##suffix(ambi_old, ambi_v))                   \
+    AMBI_INLINE_ T ambi_atomic_exchange_##suffix(volatile T *ambi_p, T ambi_v) {                            \
+        T ambi_old;                                                                                         \
+        __atomic_exchange(ambi_p, &ambi_v, &ambi_old, __ATOMIC_RELAXED);                                    \
+        return ambi_old;                                                                                    \
+    }                                                                                                       \
+    AMBI_INLINE_ T ambi_atomic_cas_##suffix(volatile T *ambi_p, T ambi_old, T ambi_v) {                     \
         (void)__atomic_compare_exchange(ambi_p, &ambi_old, &ambi_v, 0, __ATOMIC_RELAXED, __ATOMIC_RELAXED); \
-        return ambi_old;                                                                                \
+        return ambi_old;                                                                                    \
     }
 
-#define AMBI_INTEGER_(T, suffix)                                                                     \
+#define AMBI_INTEGER_(T, suffix)                                                                       \
     AMBI_INLINE_ T ambi_min_##suffix(T ambi_a, T ambi_b) { return ambi_b < ambi_a ? ambi_b : ambi_a; } \
     AMBI_INLINE_ T ambi_max_##suffix(T ambi_a, T ambi_b) { return ambi_b > ambi_a ? ambi_b : ambi_a; } \
-    AMBI_INLINE_ T ambi_atomic_add_##suffix(volatile T *ambi_p, T ambi_v) {                          \
-        return __atomic_fetch_add(ambi_p, ambi_v, __ATOMIC_RELAXED);                                 \
-    }                                                                                                \
+    AMBI_INLINE_ T ambi_atomic_add_##suffix(volatile T *ambi_p, T ambi_v) {                            \
+        return __atomic_fetch_add(ambi_p, ambi_v, __ATOMIC_RELAXED);                                   \
+    }                                                                                                  \
     AMBI_ANY_NUMBER_(T, suffix)
 
 /* Selecting each way round gives one answer twice, but for zeros of both signs, whose bits `join` settles, and NaN.
  * There is no branch, so loops vectorise. */
-#define AMBI_EXTREME_(T, Bits, function, beyond, join)                                    \
-    AMBI_INLINE_ T function(T ambi_a, T ambi_b) {                                         \
-        union {                                                                           \
-            T ambi_value;                                                                 \
-            Bits ambi_bits;                                                               \
-        } ambi_x, ambi_y;                                                                 \
-        ambi_a = __builtin_isnan(ambi_a) ? ambi_b : ambi_a;                               \
-        ambi_b = __builtin_isnan(ambi_b) ? ambi_a : ambi_b;                               \
-        ambi_x.ambi_value = ambi_a beyond ambi_b ? ambi_a : ambi_b;                       \
-        ambi_y.ambi_value = ambi_b beyond ambi_a ? ambi_b : ambi_a;                       \
-        ambi_x.ambi_bits = ambi_x.ambi_bits join ambi_y.ambi_bits;                        \
-        return ambi_x.ambi_value;                                                         \
+#define AMBI_EXTREME_(T, Bits, function, beyond, join)              \
+    AMBI_INLINE_ T function(T ambi_a, T ambi_b) {                   \
+        union {                                                     \
+            T ambi_value;                                           \
+            Bits ambi_bits;                                         \
+        } ambi_x, ambi_y;                                           \
+        ambi_a = __builtin_isnan(ambi_a) ? ambi_b : ambi_a;         \
+        ambi_b = __builtin_isnan(ambi_b) ? ambi_a : ambi_b;         \
+        ambi_x.ambi_value = ambi_a beyond ambi_b ? ambi_a : ambi_b; \
+        ambi_y.ambi_value = ambi_b beyond ambi_a ? ambi_b : ambi_a; \
+        ambi_x.ambi_bits = ambi_x.ambi_bits join ambi_y.ambi_bits;  \
+        return ambi_x.ambi_value;                                   \
     }
 
 #define AMBI_REAL_(T, Bits, suffix)                                     \

@@ -61,10 +61,10 @@ typedef struct ambi_parameter {
     uint32_t alignment;
 
     /* The rest is for accumulators, and zero for values. */
-    uint32_t count;                 /* AMBI_SUM_N's count, else 1. */
-    uint32_t is_array;              /* 1 for AMBI_SUM_N. */
-    const char *identity, *combine; /* AMBI_COMBINE's functions, by name. Null for the other kinds. */
-    void (*clear)(void *partials, size_t n);              /* partials[i] = identity */
+    uint32_t count;                          /* AMBI_SUM_N's count, else 1. */
+    uint32_t is_array;                       /* 1 for AMBI_SUM_N. */
+    const char *identity, *combine;          /* AMBI_COMBINE's functions, by name. Null for the other kinds. */
+    void (*clear)(void *partials, size_t n); /* partials[i] = identity */
     void (*merge)(void *to, const void *from, size_t n); /* to[i] = combine(to[i], from[i]) */
 } ambi_parameter;
 
