@@ -1,0 +1,89 @@
+/* Sharing a launch's units among threads, where that is worth a parallel region. */
+#include "openmp.h"
+
+#include <stdatomic.h>
+
+/* A region costs a few microseconds, which is about this much of the front end's cost. */
+enum { SMALL_COST = 1 << 16, HEAVY_ITEM_COST = 200, UNITS_A_THREAD = 8, PROBE_PARTS = 32 };
+static const double small_seconds = 8e-6;
+
+typedef struct sharing {
+    ambi_job *job;
+    int64_t first;     /* Units before this have run. */
+    int64_t grain;     /* Units to take at a time; 0 for equal shares. */
+    atomic_llong next; /* When taking them by the grain. */
+    bool timed;
+} sharing;
+
+/* What a kernel with open-ended loops cost last time is kept in its `own` pointer: picoseconds an item, plus 1. */
+static double remembered_seconds(const ambi_launch *launch) {
+    uintptr_t kept = (uintptr_t)__atomic_load_n(launch->own, __ATOMIC_RELAXED);
+    return kept ? (double)(kept - 1) * 1e-12 * (double)launch->span.count : 1;
+}
+
+/* Runs some units, and returns the time that all would take at that rate. */
+static double run_timed(ambi_job *job, int64_t first, int64_t end) {
+    double start = ambi_openmp_services->seconds();
+    job->run(job, first, end);
+    double whole = (ambi_openmp_services->seconds() - start) / (double)(end - first) * (double)job->units;
+    double picoseconds = whole * 1e12 / (double)job->launch->span.count;
+    uintptr_t kept = (uintptr_t)(picoseconds < 1e9 ? picoseconds : 1e9) + 1;
+    __atomic_store_n(job->launch->own, (void *)kept, __ATOMIC_RELAXED); /* NOLINT(performance-no-int-to-ptr) */
+    return whole;
+}
+
+static void run_share(void *context, int thread, int threads) {
+    sharing *self = context;
+    ambi_job *job = self->job;
+    if (self->grain) {
+        for (int64_t first;
+             (first = atomic_fetch_add_explicit(&self->next, self->grain, memory_order_relaxed)) < job->units;)
+            job->run(job, first, job->units - first < self->grain ? job->units : first + self->grain);
+        return;
+    }
+    uint64_t units = (uint64_t)(job->units - self->first);
+    int64_t first = self->first + (int64_t)ambi_openmp_cut(units, thread, threads);
+    int64_t end = self->first + (int64_t)ambi_openmp_cut(units, thread + 1, threads);
+    if (first == end) return;
+    if (self->timed && thread == threads - 1)
+        run_timed(job, first, end);
+    else
+        job->run(job, first, end);
+}
+
+/* A kernel that was quick last time starts on this thread, and a first part shows whether it still is. */
+static bool finishes_alone(sharing *self) {
+    ambi_job *job = self->job;
+    if (remembered_seconds(job->launch) > small_seconds) return false;
+    self->first = (job->units + PROBE_PARTS - 1) / PROBE_PARTS;
+    if (run_timed(job, 0, self->first) > 4 * small_seconds) return false;
+    run_timed(job, self->first, job->units);
+    return true;
+}
+
+static void share(ambi_job *job) {
+    const ambi_launch *launch = job->launch;
+    sharing self = {.job = job, .timed = launch->facts->flags & AMBI_FACT_UNBOUNDED};
+    if (job->units == 1) {
+        job->run(job, 0, 1);
+        return;
+    }
+    if (launch->chunk) {
+        self.grain = launch->chunk / job->unit_items;
+        self.grain = self.grain < 1 ? 1 : self.grain < job->units ? self.grain : job->units;
+    } else if (self.timed && finishes_alone(&self)) {
+        return;
+    }
+    ambi_openmp_team(ambi_openmp_threads(), run_share, &self);
+}
+
+ambi_status ambi_openmp_launch(ambi_backend_stream *stream, const ambi_launch *launch) {
+    (void)stream;
+    const ambi_facts *facts = launch->facts;
+    bool bounded = !(facts->flags & AMBI_FACT_UNBOUNDED);
+    bool small = bounded && launch->span.count <= SMALL_COST && launch->span.count * facts->cost <= SMALL_COST;
+    int threads = small ? 1 : ambi_openmp_threads();
+    if (threads == 1) return ambi_openmp_services->run_on_host(launch, NULL, 1);
+    bool heavy = !bounded || facts->cost >= HEAVY_ITEM_COST;
+    return ambi_openmp_services->run_on_host(launch, share, heavy ? (int64_t)UNITS_A_THREAD * threads : 1);
+}

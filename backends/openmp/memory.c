@@ -1,0 +1,106 @@
+/* Host memory as device memory: allocating it, and filling and copying it with all threads. */
+#include "openmp.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+enum { HUGE_PAGE = 2 << 20, LARGE = 2 * HUGE_PAGE, PARALLEL_BYTES = 512 << 10, PATTERN_BYTES = 16 << 10 };
+
+static size_t mapping_bytes(size_t bytes) { return bytes + 2 * (size_t)HUGE_PAGE; }
+
+/* No page is touched here, so each lands near the thread that first fills or computes it. */
+static void map_large(ambi_allocation *allocation) {
+    char *mapping =
+        mmap(NULL, mapping_bytes(allocation->bytes), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (mapping == MAP_FAILED) return;
+    /* Arrays that start alike within a huge page would fight over the same cache sets. */
+    static atomic_uint count;
+    size_t stagger = (size_t)(atomic_fetch_add(&count, 1) % 32) * 17 * AMBI_ALIGNMENT;
+    char *pages = mapping + (HUGE_PAGE - (uintptr_t)mapping % HUGE_PAGE) % HUGE_PAGE;
+    /* Whole pages only: a huge one for the tail would be mostly waste. */
+    madvise(pages, (stagger + allocation->bytes) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
+    allocation->own = mapping;
+    allocation->pointer = pages + stagger;
+}
+
+/* A byte to spare lets the core tell a pointer to the end from one to someone else's memory. */
+ambi_status ambi_openmp_alloc(ambi_backend_stream *stream, ambi_allocation *allocation) {
+    (void)stream;
+    size_t bytes = allocation->bytes;
+    if (bytes < LARGE) {
+        if (posix_memalign(&allocation->pointer, AMBI_ALIGNMENT, bytes + 1) != 0) allocation->pointer = NULL;
+    } else {
+        map_large(allocation);
+    }
+    if (!allocation->pointer)
+        return ambi_openmp_services->fail(AMBI_ERROR_OUT_OF_MEMORY, 0, "no room for %zu bytes; the host has %zu in all",
+                                          bytes, ambi_openmp_total_memory());
+    allocation->capacity = bytes + 1;
+    return AMBI_OK;
+}
+
+void ambi_openmp_free(ambi_backend_stream *stream, const ambi_allocation *allocation) {
+    (void)stream;
+    if (allocation->own)
+        munmap(allocation->own, mapping_bytes(allocation->bytes));
+    else
+        free(allocation->pointer);
+}
+
+typedef struct spread {
+    void (*write)(const struct spread *job, char *to, size_t offset, size_t bytes);
+    char *to;
+    const char *from; /* The source, or one element. */
+    size_t size, count;
+} spread;
+
+static void write_share(void *context, int thread, int threads) {
+    const spread *job = context;
+    size_t start = ambi_openmp_cut(job->count, thread, threads) * job->size;
+    size_t end = ambi_openmp_cut(job->count, thread + 1, threads) * job->size;
+    if (start < end) job->write(job, job->to + start, start, end - start);
+}
+
+static ambi_status write_all(spread job) {
+    ambi_openmp_team(job.size * job.count < PARALLEL_BYTES ? 1 : ambi_openmp_threads(), write_share, &job);
+    return AMBI_OK;
+}
+
+static void write_byte(const spread *job, char *to, size_t offset, size_t bytes) {
+    (void)offset;
+    memset(to, *job->from, bytes);
+}
+
+static void write_copy(const spread *job, char *to, size_t offset, size_t bytes) {
+    memcpy(to, job->from + offset, bytes);
+}
+
+/* The pattern doubles until it is long enough to copy quickly, yet still in the nearest cache. */
+static void write_elements(const spread *job, char *to, size_t offset, size_t bytes) {
+    (void)offset;
+    memcpy(to, job->from, job->size);
+    for (size_t done = job->size, pattern = job->size; done < bytes;) {
+        size_t piece = bytes - done < pattern ? bytes - done : pattern;
+        memcpy(to + done, to, piece);
+        done += piece;
+        if (done <= PATTERN_BYTES) pattern = done;
+    }
+}
+
+ambi_status ambi_openmp_fill(ambi_backend_stream *stream, void *to, unsigned char byte, size_t bytes) {
+    (void)stream;
+    return write_all((spread){write_byte, to, (const char *)&byte, 1, bytes});
+}
+
+ambi_status ambi_openmp_fill_value(ambi_backend_stream *stream, void *to, const void *value, size_t size,
+                                   size_t count) {
+    (void)stream;
+    return write_all((spread){write_elements, to, value, size, count});
+}
+
+ambi_status ambi_openmp_copy(ambi_backend_stream *stream, void *to, const void *from, size_t bytes) {
+    (void)stream;
+    return write_all((spread){write_copy, to, from, 1, bytes});
+}

@@ -1,0 +1,68 @@
+/* Threads: how many to use, and starting them. Without OpenMP there is one. */
+#include "openmp.h"
+
+uint64_t ambi_openmp_cut(uint64_t count, int thread, int threads) {
+    uint64_t t = (uint64_t)thread, n = (uint64_t)threads;
+    uint64_t start = count / n * t + count % n * t / n;
+    /* Where it costs little balance, shares start on a cache line whatever the elements' size. */
+    return thread < threads && count / n >= 2048 ? start - start % 64 : start;
+}
+
+#ifdef _OPENMP
+#include <omp.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+
+#if __has_include(<sys/single_threaded.h>)
+#include <sys/single_threaded.h>
+#define HAD_THREADS (!__libc_single_threaded)
+#else
+#define HAD_THREADS atomic_load(&started)
+#endif
+
+static atomic_bool started;
+static int default_limit; /* 0 if the user has chosen a number. */
+static int initial_threads;
+
+/* libgomp keeps a pool for each thread that starts regions. A child has the forking thread's pool without its threads,
+ * and would wait for them for ever. The pool may be the program's own doing. */
+static _Thread_local bool pool_is_dead;
+
+static void note_fork(void) { pool_is_dead = HAD_THREADS; }
+
+__attribute__((constructor)) static void watch_forks(void) { pthread_atfork(NULL, NULL, note_fork); }
+
+static void find_limit(void) {
+    const char *chosen = getenv("OMP_NUM_THREADS");
+    initial_threads = omp_get_num_procs();
+    if (!chosen || !*chosen) default_limit = ambi_openmp_services->core_share(initial_threads);
+}
+
+int ambi_openmp_threads(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    if (pool_is_dead) return 1;
+    pthread_once(&once, find_limit);
+    if (omp_get_active_level() >= omp_get_max_active_levels()) return 1;
+    int threads = omp_get_max_threads(), limit = omp_get_thread_limit();
+    if (default_limit && threads == initial_threads) threads = default_limit; /* Else omp_set_num_threads chose. */
+    return threads < limit ? threads : limit;
+}
+
+void ambi_openmp_team(int threads, team_task *task, void *context) {
+    if (threads <= 1) {
+        task(context, 0, 1);
+        return;
+    }
+    atomic_store_explicit(&started, true, memory_order_relaxed);
+#pragma omp parallel num_threads(threads) default(none) firstprivate(task, context)
+    task(context, omp_get_thread_num(), omp_get_num_threads());
+}
+#else
+int ambi_openmp_threads(void) { return 1; }
+
+void ambi_openmp_team(int threads, team_task *task, void *context) {
+    (void)threads;
+    task(context, 0, 1);
+}
+#endif

@@ -1,0 +1,51 @@
+/* The table of live allocations, and the checks that every pointer argument goes through. */
+#ifndef AMBI_CORE_ALLOCATIONS_H
+#define AMBI_CORE_ALLOCATIONS_H
+
+#include "stream.h"
+
+typedef struct allocation {
+    ambi_allocation about;
+    ambi_device *device; /* Null if the lookup found nothing. */
+    uint64_t serial;
+} allocation;
+
+/* A mapping that is the host's array itself. Unlike other allocations, such mappings may overlap. */
+static inline bool ambi_allocation_is_lent(const allocation *self) {
+    return self->about.kind == AMBI_MEMORY_MAPPED && self->about.pointer == self->about.host;
+}
+
+/* Whether the host must keep its hands off it. */
+static inline bool ambi_memory_is_device_only(ambi_memory_kind kind) {
+    return kind == AMBI_MEMORY_DEVICE || kind == AMBI_MEMORY_MAPPED || kind == AMBI_MEMORY_OTHER_DEVICE;
+}
+
+ambi_status ambi_allocations_add(const allocation *added);
+
+/* Removes the mapping, or the other kind of allocation, that starts at `pointer`; or says why there is none. */
+ambi_status ambi_allocations_take(const void *pointer, bool mapping, allocation *taken);
+
+/* The allocation that `pointer` lies in, whose `device` is null if there is none. */
+allocation ambi_allocations_find(uintptr_t pointer);
+
+bool ambi_allocations_live(uintptr_t start, uint64_t serial);
+uint64_t ambi_allocations_removed(void); /* Rises with each removal. */
+
+/* Checks that `bytes` at `pointer`, which a message calls `role`, are device memory and within bounds. The first takes
+ * any device's, and gives the owner; the second only the stream's own. Both tell a recording of the use. */
+ambi_status ambi_check_any_device(ambi_stream *stream, const void *pointer, size_t bytes, const char *role,
+                                  ambi_device **owner);
+ambi_status ambi_check_device(ambi_stream *stream, const void *pointer, size_t bytes, const char *role);
+
+/* Likewise for host memory. */
+ambi_status ambi_check_host(ambi_stream *stream, const void *pointer, size_t bytes, const char *role);
+
+/* For a result that may go to either side: checks it, and says which. */
+ambi_status ambi_check_result(ambi_stream *stream, const void *pointer, size_t bytes, const char *role, bool *on_host);
+
+/* Fails unless `found`, which holds `pointer`, is the stream's device's. */
+ambi_status ambi_check_owner(const ambi_stream *stream, const allocation *found, const void *pointer, const char *role);
+
+ambi_status ambi_check_apart(const void *a, size_t a_bytes, const void *b, size_t b_bytes, const char *roles);
+
+#endif

@@ -1,0 +1,200 @@
+/* The disk cache. It takes no lock: an entry is written under a name of its own and renamed into place, and one that
+ * fails any check is a miss. An entry holds its whole key, so a collision of file names is a miss too. */
+#include "cache.h"
+
+#include "error.h"
+#include "variables.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#define SUFFIX ".kernel"
+enum { NAME_DIGITS = 16, DEFAULT_LIMIT = 256 << 20, MAX_ENTRY_BYTES = 1 << 30, HOUR = 3600 };
+
+/* The key and the data follow it. */
+typedef struct header {
+    char version[32];
+    uint64_t key_bytes, data_bytes, checksum;
+} header;
+
+static const char version[32] = "ambi " PACKAGE_VERSION " cache 1";
+
+/* Each step is one to one in the state and in the word, so a change within one word always shows. */
+static uint64_t hash(uint64_t state, const void *data, size_t bytes) {
+    for (size_t at = 0; at < bytes; at += sizeof(uint64_t)) {
+        uint64_t word = 0;
+        if (bytes - at >= sizeof word)
+            memcpy(&word, (const char *)data + at, sizeof word);
+        else
+            memcpy(&word, (const char *)data + at, bytes - at);
+        state = (state ^ word) * UINT64_C(0x9e3779b97f4a7c15);
+        state ^= state >> 29;
+    }
+    return state + bytes;
+}
+
+/* Where an entry belongs. */
+typedef struct place {
+    char folder[PATH_MAX], path[PATH_MAX + 32];
+    uint64_t key_hash;
+} place;
+
+static bool find_place(const char *key, place *at) {
+    const char *chosen = ambi_setting_text(VARIABLE_CACHE_DIR), *xdg = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
+    int length = 0;
+    if (chosen)
+        length = snprintf(at->folder, sizeof at->folder, "%s", chosen);
+    else if (xdg && *xdg == '/')
+        length = snprintf(at->folder, sizeof at->folder, "%s/ambi", xdg);
+    else if (home && *home == '/')
+        length = snprintf(at->folder, sizeof at->folder, "%s/.cache/ambi", home);
+    if (length <= 0 || length >= PATH_MAX) return false;
+    at->key_hash = hash(hash(0, version, sizeof version), key, strlen(key));
+    snprintf(at->path, sizeof at->path, "%s/%016" PRIx64 SUFFIX, at->folder, at->key_hash);
+    return true;
+}
+
+static void *read_entry(FILE *file, const char *key, const place *at, size_t *bytes) {
+    header head;
+    struct stat about;
+    size_t key_bytes = strlen(key);
+    if (fstat(fileno(file), &about) != 0 || fread(&head, sizeof head, 1, file) != 1 ||
+        memcmp(head.version, version, sizeof version) != 0 || head.key_bytes != key_bytes ||
+        head.data_bytes > MAX_ENTRY_BYTES || (uint64_t)about.st_size != sizeof head + key_bytes + head.data_bytes)
+        return NULL;
+
+    char *buffer = malloc((key_bytes > head.data_bytes ? key_bytes : head.data_bytes) + 1);
+    if (!buffer || fread(buffer, 1, key_bytes, file) != key_bytes || memcmp(buffer, key, key_bytes) != 0 ||
+        fread(buffer, 1, head.data_bytes, file) != head.data_bytes ||
+        hash(at->key_hash, buffer, head.data_bytes) != head.checksum) {
+        free(buffer);
+        return NULL;
+    }
+    /* Eviction goes by this time. Setting it at every load would make all of a job's ranks write to one disk. */
+    if (time(NULL) - about.st_mtime > (time_t)24 * HOUR) futimens(fileno(file), NULL);
+    *bytes = head.data_bytes;
+    return buffer;
+}
+
+void *ambi_cache_load(const char *key, size_t *bytes) {
+    place at;
+    FILE *file = find_place(key, &at) ? fopen(at.path, "rbe") : NULL;
+    if (!file) return NULL;
+    void *data = read_entry(file, key, &at, bytes);
+    fclose(file);
+    return data;
+}
+
+static void make_folders(char *path) {
+    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        mkdir(path, 0777);
+        *slash = '/';
+    }
+    mkdir(path, 0777);
+}
+
+/* Process ids repeat between the nodes that share a folder, so the name has the time in it too. */
+static bool write_entry(const place *at, const char *key, const void *data, size_t bytes) {
+    static atomic_uint serial;
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    char temporary[sizeof at->path + 64];
+    snprintf(temporary, sizeof temporary, "%s.%ld-%u-%ld", at->path, (long)getpid(), atomic_fetch_add(&serial, 1),
+             now.tv_nsec);
+    FILE *file = fopen(temporary, "wbxe");
+    if (!file) return false;
+
+    header head = {.key_bytes = strlen(key), .data_bytes = bytes, .checksum = hash(at->key_hash, data, bytes)};
+    memcpy(head.version, version, sizeof version);
+    bool written = fwrite(&head, sizeof head, 1, file) == 1 && fwrite(key, 1, head.key_bytes, file) == head.key_bytes &&
+                   fwrite(data, 1, bytes, file) == bytes;
+    if (fclose(file) == 0 && written && rename(temporary, at->path) == 0) return true;
+    int cause = errno;
+    unlink(temporary);
+    errno = cause;
+    return false;
+}
+
+typedef struct listing {
+    char name[NAME_DIGITS + sizeof SUFFIX];
+    struct timespec used;
+    uint64_t bytes;
+} listing;
+
+static int newest_first(const void *left, const void *right) {
+    const struct timespec *a = &((const listing *)left)->used, *b = &((const listing *)right)->used;
+    if (a->tv_sec != b->tv_sec) return a->tv_sec < b->tv_sec ? 1 : -1;
+    return (a->tv_nsec < b->tv_nsec) - (a->tv_nsec > b->tv_nsec);
+}
+
+/* The folder may be one that the user keeps other files in. */
+static int is_ours(const struct dirent *entry) {
+    return strspn(entry->d_name, "0123456789abcdef") == NAME_DIGITS &&
+           strncmp(entry->d_name + NAME_DIGITS, SUFFIX, strlen(SUFFIX)) == 0;
+}
+
+/* Whether `name` is an entry. What a killed writer left behind is removed on the way. */
+static bool list_entry(int folder, const char *name, listing *listed) {
+    struct stat about;
+    if (fstatat(folder, name, &about, AT_SYMLINK_NOFOLLOW) != 0) return false;
+    if (strlen(name) >= sizeof listed->name) {
+        if (time(NULL) - about.st_mtime > HOUR) unlinkat(folder, name, 0);
+        return false;
+    }
+    memcpy(listed->name, name, sizeof listed->name);
+    listed->used = about.st_mtim;
+    listed->bytes = (uint64_t)about.st_size;
+    return true;
+}
+
+static void evict(const char *path, uint64_t limit) {
+    struct dirent **names = NULL;
+    int found = scandir(path, &names, is_ours, NULL);
+    if (found < 0) return;
+    int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    listing *entries = calloc((size_t)found + 1, sizeof *entries);
+    size_t count = 0;
+    for (int n = 0; n < found; n++) {
+        if (entries && folder >= 0) count += list_entry(folder, names[n]->d_name, &entries[count]);
+        free(names[n]);
+    }
+    if (count) qsort(entries, count, sizeof *entries, newest_first);
+    uint64_t total = 0;
+    for (size_t e = 0; e < count; e++)
+        if ((total += entries[e].bytes) > limit) unlinkat(folder, entries[e].name, 0);
+    free(entries);
+    if (folder >= 0) close(folder);
+    free((void *)names);
+}
+
+bool ambi_cache_store(const char *key, const void *data, size_t bytes) {
+    static atomic_flag warned = ATOMIC_FLAG_INIT;
+    uint64_t limit = ambi_setting_text(VARIABLE_CACHE_SIZE) ? ambi_setting_number(VARIABLE_CACHE_SIZE) : DEFAULT_LIMIT;
+    if (sizeof(header) + strlen(key) + bytes > limit) return false;
+
+    place at;
+    if (!find_place(key, &at)) {
+        if (!atomic_flag_test_and_set(&warned))
+            ambi_warn("kernels are compiled at every start, as there is no cache folder; set AMBI_CACHE_DIR");
+        return false;
+    }
+    make_folders(at.folder);
+    if (!write_entry(&at, key, data, bytes)) {
+        if (!atomic_flag_test_and_set(&warned))
+            ambi_warn("cannot cache kernels in %s: %s; set AMBI_CACHE_DIR", at.folder, strerror(errno));
+        return false;
+    }
+    evict(at.folder, limit);
+    return true;
+}

@@ -1,0 +1,47 @@
+/* A failure's way from the function that words it to the user's handler. */
+#ifndef AMBI_CORE_ERROR_H
+#define AMBI_CORE_ERROR_H
+
+#include <ambi/error.h>
+
+enum { MESSAGE_BYTES = 2048 };
+
+typedef struct failure {
+    ambi_status status;
+    int native;
+    bool handled; /* The handler has seen it. */
+    bool printed;
+    bool blames_pointer;
+    const void *pointer;
+    ambi_site site;
+    char message[MESSAGE_BYTES];
+} failure;
+
+/* Names the public call that this thread is in, for messages. */
+void ambi_call_begin(const char *name);
+const char *ambi_call_name(void);
+ambi_site ambi_call_site(void);
+
+/* These set the thread's pending failure and return its status. Nobody hears of it until ambi_report. */
+ambi_status ambi_fail(ambi_status status, const char *format, ...) __attribute__((format(printf, 2, 3)));
+ambi_status ambi_fail_native(ambi_status status, int native, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+ambi_status ambi_fail_pointer(const void *pointer, const char *format, ...) __attribute__((format(printf, 2, 3)));
+ambi_status ambi_fail_host_memory(void);
+ambi_status ambi_fail_again(const failure *earlier);
+void ambi_fail_append(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+failure *ambi_pending(void);
+
+/* Reporting has two steps, between which a stream is marked. The first puts the call's name into the pending failure,
+ * and makes it the last error. The second runs the handler, if the first said to. */
+bool ambi_error_publish(void);
+void ambi_error_handle(void);
+
+/* Both steps, unless `status` is AMBI_OK. Returns `status`. Call it with no lock held. */
+ambi_status ambi_report(ambi_status status);
+
+void ambi_log(const char *format, ...) __attribute__((format(printf, 1, 2)));
+void ambi_warn(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+#endif

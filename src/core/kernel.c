@@ -1,0 +1,169 @@
+/* The program's kernels: listing them, and taking each through the front end once. */
+#include "kernel.h"
+
+#include "error.h"
+#include "host.h"
+#include "lang/lang.h"
+#include "process.h"
+
+#include <ambi/kernel.h>
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Read again if a constructor that ran later has added a block. */
+struct ambi_unit_state {
+    const ambi_shared *read_at;
+    ambi_text *texts;
+    lang_unit *unit;
+    struct ambi_unit_state *earlier;
+};
+
+/* Under LOCK_KERNELS. */
+static struct {
+    ambi_kernel **kernels;
+    size_t count, room;
+    bool incomplete;
+} listed;
+
+void ambi_kernel_register_(ambi_kernel *kernel) {
+    ambi_lock(LOCK_KERNELS);
+    if (listed.count == listed.room) {
+        size_t room = listed.room ? 2 * listed.room : 64;
+        ambi_kernel **grown = (ambi_kernel **)realloc((void *)listed.kernels, room * sizeof(ambi_kernel *));
+        if (grown) {
+            listed.kernels = grown;
+            listed.room = room;
+        }
+    }
+    if (listed.count < listed.room)
+        listed.kernels[listed.count++] = kernel;
+    else
+        listed.incomplete = true;
+    ambi_unlock(LOCK_KERNELS);
+}
+
+/* Its state stays: at exit, other threads may still be launching it. */
+void ambi_kernel_unregister_(ambi_kernel *kernel) {
+    ambi_lock(LOCK_KERNELS);
+    for (size_t k = listed.count; k-- > 0;) {
+        if (listed.kernels[k] != kernel) continue;
+        memmove((void *)&listed.kernels[k], (void *)&listed.kernels[k + 1],
+                (--listed.count - k) * sizeof(ambi_kernel *));
+        break;
+    }
+    ambi_unlock(LOCK_KERNELS);
+}
+
+ambi_status ambi_kernels_list(ambi_kernel ***kernels, size_t *count) {
+    ambi_lock(LOCK_KERNELS);
+    *count = listed.count;
+    *kernels = listed.incomplete ? NULL : (ambi_kernel **)calloc(listed.count + 1, sizeof(ambi_kernel *));
+    for (size_t k = 0; *kernels && k < listed.count; k++) (*kernels)[k] = listed.kernels[k];
+    ambi_unlock(LOCK_KERNELS);
+    return *kernels ? AMBI_OK : ambi_fail_host_memory();
+}
+
+static ambi_status refuse(const ambi_kernel *kernel, const lang_refusal *why) {
+    if (why->out_of_memory) return ambi_fail_host_memory();
+    return ambi_fail(AMBI_ERROR_REFUSED, "kernel %s is refused: %s:%d: %s", kernel->name, why->file, why->line,
+                     why->message);
+}
+
+static int by_order(const void *left, const void *right) {
+    const ambi_shared *a = left, *b = right;
+    return (a->order > b->order) - (a->order < b->order);
+}
+
+/* The unit's texts in source order, or null for lack of memory. */
+static ambi_text *sorted_texts(const ambi_unit *unit, size_t *count) {
+    *count = 0;
+    for (const ambi_shared *each = unit->shared; each; each = each->next) ++*count;
+    ambi_shared *blocks = calloc(*count + 1, sizeof *blocks);
+    ambi_text *texts = blocks ? calloc(*count + 1, sizeof *texts) : NULL;
+    if (texts) {
+        size_t b = 0;
+        for (const ambi_shared *each = unit->shared; each; each = each->next) blocks[b++] = *each;
+        qsort(blocks, *count, sizeof *blocks, by_order);
+        for (b = 0; b < *count; b++) texts[b] = blocks[b].source;
+    }
+    free(blocks);
+    return texts;
+}
+
+static ambi_status read_unit(const ambi_kernel *kernel) {
+    ambi_unit *unit = kernel->unit;
+    if (unit->state && unit->state->read_at == unit->shared) return AMBI_OK;
+    size_t count = 0;
+    struct ambi_unit_state *state = calloc(1, sizeof *state);
+    ambi_text *texts = state ? sorted_texts(unit, &count) : NULL;
+    lang_refusal why = {.out_of_memory = true};
+    lang_unit *read = texts ? ambi_lang_read(texts, count, &why) : NULL;
+    if (!read) {
+        free(texts);
+        free(state);
+        return refuse(kernel, &why);
+    }
+    *state = (struct ambi_unit_state){unit->shared, texts, read, unit->state};
+    unit->state = state;
+    return AMBI_OK;
+}
+
+static ambi_status check(ambi_kernel *kernel) {
+    if (kernel->version != AMBI_KERNEL_VERSION || kernel->order_version != AMBI_ORDER_VERSION ||
+        kernel->size < sizeof *kernel)
+        return ambi_fail(AMBI_ERROR_UNSUPPORTED, "a kernel was built with the headers of a later ambi than %s",
+                         ambi_version());
+    AMBI_TRY(read_unit(kernel));
+    lang_refusal why = {0};
+    lang_kernel *checked = ambi_lang_check(kernel->unit->state->unit, kernel, &why);
+    if (!checked) return refuse(kernel, &why);
+
+    size_t name_bytes = strlen(kernel->name) + 1;
+    kernel_state *state = calloc(1, sizeof *state + name_bytes);
+    if (!state) {
+        ambi_lang_kernel_free(checked);
+        return ambi_fail_host_memory();
+    }
+    state->checked = checked;
+    state->facts = ambi_lang_facts(checked);
+    state->vector_loop = ambi_host_vector_loop(kernel);
+    for (uint32_t p = 0; p < kernel->parameter_count; p++)
+        state->has_accumulators |= kernel->parameters[p].kind != AMBI_PARAMETER_VALUE;
+    memcpy(state->name, kernel->name, name_bytes);
+    __atomic_store_n(&kernel->state, state, __ATOMIC_RELEASE);
+    return AMBI_OK;
+}
+
+ambi_status ambi_kernel_prepare(ambi_kernel *kernel, kernel_state **state) {
+    *state = __atomic_load_n(&kernel->state, __ATOMIC_ACQUIRE);
+    if (*state) return AMBI_OK;
+    ambi_lock(LOCK_KERNELS);
+    ambi_status status = kernel->state ? AMBI_OK : check(kernel);
+    *state = kernel->state;
+    ambi_unlock(LOCK_KERNELS);
+    return status;
+}
+
+ambi_status ambi_kernel_source(const ambi_kernel *kernel, char **source) {
+    char *text = ambi_lang_print(kernel->state->checked);
+    if (!text) return ambi_fail_host_memory();
+    *source = text;
+    return AMBI_OK;
+}
+
+ambi_status ambi_check_kernels(void) {
+    ambi_call_begin(__func__);
+    ambi_kernel **kernels = NULL;
+    size_t count = 0;
+    AMBI_TRY(ambi_report(ambi_kernels_list(&kernels, &count)));
+    ambi_status result = AMBI_OK;
+    for (size_t k = 0; k < count; k++) {
+        kernel_state *state = NULL;
+        ambi_call_begin(__func__); /* The handler may have made calls of its own. */
+        ambi_status status = ambi_report(ambi_kernel_prepare(kernels[k], &state));
+        if (status != AMBI_OK) result = status;
+    }
+    free((void *)kernels);
+    return result;
+}

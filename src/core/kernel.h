@@ -1,0 +1,25 @@
+/* The program's kernels, and what the front end made of each. */
+#ifndef AMBI_CORE_KERNEL_H
+#define AMBI_CORE_KERNEL_H
+
+#include "registry.h"
+
+/* Made at a kernel's first use, and kept for the process. */
+typedef struct ambi_kernel_state {
+    struct lang_kernel *checked;
+    const ambi_facts *facts;
+    ambi_loop *vector_loop; /* The widest that this processor may use; null if there is none. */
+    bool has_accumulators;
+    void *own[MAX_BACKENDS];
+    char name[]; /* A copy that outlives a library that is unloaded. */
+} kernel_state;
+
+/* Fails if the kernel is refused. */
+ambi_status ambi_kernel_prepare(ambi_kernel *kernel, kernel_state **state);
+
+ambi_status ambi_kernel_source(const ambi_kernel *kernel, char **source);
+
+/* The program's kernels, in the order that they were registered. The caller frees the array. */
+ambi_status ambi_kernels_list(ambi_kernel ***kernels, size_t *count);
+
+#endif

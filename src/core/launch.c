@@ -1,0 +1,152 @@
+/* Checking a launch, and working out what backends may assume of it. */
+#include "allocations.h"
+#include "graph.h"
+#include "host.h"
+#include "kernel.h"
+#include "range.h"
+
+#include <ambi/kernel.h>
+
+#include <string.h>
+
+enum { MAX_POINTERS = AMBI_MAX_PARAMETER_BYTES / sizeof(void *) };
+
+/* The addresses that a kernel may touch through one pointer. */
+typedef struct reach {
+    uintptr_t start, end;
+    bool written;
+} reach;
+
+static const char *pointer_at(const ambi_launch *launch, uint32_t parameter, uint32_t offset) {
+    const char *pointer = NULL;
+    memcpy((void *)&pointer, (const char *)launch->arguments + launch->kernel->parameters[parameter].offset + offset,
+           sizeof pointer);
+    return pointer;
+}
+
+static ambi_status in_kernel(const ambi_launch *launch, ambi_status status) {
+    if (status == AMBI_ERROR_POINTER) ambi_fail_append(", in kernel %s", launch->kernel->name);
+    return status;
+}
+
+/* The elements that the range picks out, unless they would not fit in memory. */
+static bool own_elements(const ambi_launch *launch, const char *pointer, int64_t size, reach *r) {
+    int64_t offset = 0, bytes = 0;
+    if (__builtin_mul_overflow(launch->span.begin[2], size, &offset) ||
+        __builtin_mul_overflow(launch->span.count, size, &bytes))
+        return false;
+    r->start = (uintptr_t)pointer + (uintptr_t)offset;
+    r->end = r->start + (uintptr_t)bytes;
+    return r->end > r->start;
+}
+
+/* Only what is certain to go wrong is refused: a pointer may be null or out of range if the body guards its use. */
+static ambi_status check_pointer(ambi_stream *stream, const ambi_launch *launch, const ambi_pointer_fact *fact,
+                                 reach *r) {
+    const char *pointer = pointer_at(launch, fact->parameter, fact->offset);
+    bool always = fact->use & AMBI_USE_ALWAYS;
+    *r = (reach){.written = fact->use & (AMBI_USE_WRITE | AMBI_USE_ATOMIC)};
+    if (!pointer) return always ? ambi_fail_pointer(pointer, "%s is null", fact->name) : AMBI_OK;
+
+    bool exact = fact->use & AMBI_USE_OWN_INDEX && own_elements(launch, pointer, fact->element_size, r);
+    if (exact && always)
+        return ambi_check_device(stream, pointer + (r->start - (uintptr_t)pointer), r->end - r->start, fact->name);
+
+    allocation found = ambi_allocations_find((uintptr_t)pointer);
+    if (!exact) {
+        r->start = found.device ? (uintptr_t)found.about.pointer : 0;
+        r->end = found.device ? r->start + found.about.bytes : UINTPTR_MAX;
+    }
+    if (!found.device) return AMBI_OK;
+    AMBI_TRY(ambi_check_owner(stream, &found, pointer, fact->name));
+    return ambi_recording_use(stream, &found);
+}
+
+static bool are_disjoint(const ambi_facts *facts, const reach *reaches, size_t count) {
+    if (facts->flags & AMBI_FACT_INDIRECT_WRITES) return false;
+    for (const reach *a = reaches; a < reaches + count; a++) {
+        if (!a->written) continue;
+        if (facts->flags & AMBI_FACT_INDIRECT_READS) return false;
+        for (const reach *b = reaches; b < reaches + count; b++)
+            if (a != b && a->start < b->end && b->start < a->end) return false;
+    }
+    return true;
+}
+
+static ambi_status check_pointers(ambi_stream *stream, ambi_launch *launch) {
+    const ambi_facts *facts = launch->facts;
+    reach reaches[MAX_POINTERS];
+    size_t count = 0;
+    for (const ambi_pointer_fact *fact = facts->pointers; fact < facts->pointers + facts->pointer_count; fact++)
+        if (fact->use & AMBI_USE_ANY) AMBI_TRY(check_pointer(stream, launch, fact, &reaches[count++]));
+    launch->disjoint = are_disjoint(facts, reaches, count);
+    return AMBI_OK;
+}
+
+static ambi_status check_accumulators(ambi_stream *stream, ambi_launch *launch) {
+    for (uint32_t p = 0; p < launch->kernel->parameter_count; p++) {
+        const ambi_parameter *parameter = &launch->kernel->parameters[p];
+        if (parameter->kind == AMBI_PARAMETER_VALUE) continue;
+        bool on_host = false;
+        const char *name = strrchr(parameter->declaration, ' ') + 1;
+        AMBI_TRY(ambi_check_result(stream, pointer_at(launch, p, 0), parameter->size, name, &on_host));
+        launch->host_accumulators |= (uint64_t)on_host << p;
+    }
+    if (!launch->host_accumulators) return AMBI_OK;
+    return ambi_stream_forbid_recording(stream, "wait for an accumulator (one in device memory needs no wait)");
+}
+
+/* This decides results' bits, so it is part of AMBI_ORDER_VERSION. Chunks stay short while that gives a GPU more
+ * threads, then grow until folding them costs little, and at last so that their number is bounded. */
+static void plan_order(ambi_launch *launch) {
+    int64_t rows = (launch->span.count + AMBI_LANES - 1) / AMBI_LANES, rounds = 1;
+    while (rows > rounds * (rounds < 32 ? 512 : 8192)) rounds *= 2;
+    launch->rounds = rounds;
+    launch->chunks = (rows + rounds - 1) / rounds;
+}
+
+static ambi_status run_launch(const ambi_backend *table, ambi_backend_stream *stream, const void *data,
+                              const void *payload) {
+    ambi_launch launch = *(const ambi_launch *)data;
+    launch.arguments = payload;
+    return table->launch(stream, &launch);
+}
+
+static ambi_status check_launch(ambi_stream *stream, const ambi_range *range, ambi_kernel *kernel,
+                                const void *arguments) {
+    kernel_state *state = NULL;
+    AMBI_TRY(ambi_kernel_prepare(kernel, &state));
+    ambi_launch launch = {.kernel = kernel,
+                          .facts = state->facts,
+                          .arguments = arguments,
+                          .block = range->block,
+                          .chunk = range->chunk,
+                          .own = &state->own[stream->device->backend->index]};
+    AMBI_TRY(ambi_range_span(range, kernel, &launch.span));
+    if (launch.span.count == 0) return AMBI_OK;
+    AMBI_TRY(in_kernel(&launch, check_pointers(stream, &launch)));
+    if (state->has_accumulators) {
+        AMBI_TRY(in_kernel(&launch, check_accumulators(stream, &launch)));
+        plan_order(&launch);
+    }
+    launch.loop = ambi_host_loop(&launch, state->vector_loop);
+
+    const work item = {.run = run_launch,
+                       .kind = WORK_KERNEL,
+                       .name = state->name,
+                       .data = &launch,
+                       .data_size = sizeof launch,
+                       .payload = arguments,
+                       .payload_size = kernel->arguments_size};
+    uint64_t issued = ambi_suspects_now();
+    AMBI_TRY(ambi_stream_submit(stream, &item));
+    if (launch.host_accumulators && stream->table->stream_sync) ambi_suspects_clear(stream->device, stream, issued + 1);
+    return AMBI_OK;
+}
+
+ambi_status ambi_kernel_launch_(ambi_stream *stream, const ambi_range *range, ambi_kernel *kernel,
+                                const void *arguments) {
+    ambi_status status = ambi_stream_begin(&stream, "ambi_for_each");
+    if (status == AMBI_OK) status = check_launch(stream, range, kernel, arguments);
+    return ambi_stream_end(stream, status);
+}

@@ -1,0 +1,87 @@
+/* Choosing among the host's builds of a kernel's loop. */
+#include "host.h"
+
+#include "variables.h"
+
+#include <string.h>
+
+/* Rows shorter than this are not worth a vector loop's set-up. */
+enum { SHORT_ROW = 4 };
+
+#ifdef __x86_64__
+#include <unwind.h>
+
+static ambi_loop_kind widest_supported(void) {
+    __builtin_cpu_init();
+    if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma") || !__builtin_cpu_supports("bmi") ||
+        !__builtin_cpu_supports("bmi2"))
+        return AMBI_LOOP_VECTOR;
+    if (!__builtin_cpu_supports("avx512f") || !__builtin_cpu_supports("avx512vl") ||
+        !__builtin_cpu_supports("avx512bw") || !__builtin_cpu_supports("avx512dq"))
+        return AMBI_LOOP_AVX2;
+    return AMBI_LOOP_AVX512;
+}
+
+/* The unwinder takes a return address, and looks at the byte before it. */
+static bool is_within(unsigned char *function, size_t offset) {
+    return _Unwind_FindEnclosingFunction(function + offset + 1) == function;
+}
+
+/* From the unwind tables; 0 if there are none. */
+static size_t length_of(unsigned char *function) {
+    if (!is_within(function, 0)) return 0;
+    size_t inside = 0, step = 256;
+    while (is_within(function, inside + step)) {
+        inside += step;
+        step *= 2;
+    }
+    while ((step /= 2) > 0)
+        if (is_within(function, inside + step)) inside += step;
+    return inside + 1;
+}
+
+/* Whether the five bytes could start a vfmaddsub or vfmsubadd, in its VEX, EVEX or FMA4 form. */
+static bool is_fused_pair(const unsigned char *code) {
+    static const unsigned char opcodes[] = {0x96, 0x97, 0xa6, 0xa7, 0xb6, 0xb7};
+    if (code[0] == 0x62) return (code[1] & 7) == 2 && (code[2] & 7) == 5 && memchr(opcodes, code[4], sizeof opcodes);
+    if (code[0] != 0xc4 || (code[2] & 3) != 1) return false;
+    if ((code[1] & 31) == 3) return (code[3] & 0xfc) == 0x5c;
+    return (code[1] & 31) == 2 && memchr(opcodes, code[3], sizeof opcodes);
+}
+
+/* gcc's vectoriser turns neighbouring `a * b - c` and `d * e + f`, as in a complex product, into one fused instruction
+ * even under -ffp-contract=off, and no option stops it. So the loop's code is read. A false alarm only costs speed. */
+static bool may_fuse(ambi_loop *loop) {
+    unsigned char *code = NULL;
+    memcpy((void *)&code, (const void *)&loop, sizeof code);
+    size_t length = length_of(code);
+    for (size_t at = 0; at + 5 <= length; at++)
+        if (is_fused_pair(code + at)) return true;
+    return length == 0;
+}
+#else
+static ambi_loop_kind widest_supported(void) { return AMBI_LOOP_VECTOR; }
+static bool may_fuse(ambi_loop *loop) { return !loop; }
+#endif
+
+ambi_loop *ambi_host_vector_loop(const ambi_kernel *kernel) {
+    uint64_t kind = widest_supported(), limit = ambi_setting_number(VARIABLE_SIMD);
+    if (limit && limit - 1 < kind) kind = limit - 1;
+    bool trusted = kernel->host & (AMBI_HOST_CLANG | AMBI_HOST_FP_CONTRACT);
+    for (; kind > AMBI_LOOP_STEPWISE; kind--)
+        if (kernel->loops[kind] && (trusted || !may_fuse(kernel->loops[kind]))) return kernel->loops[kind];
+    return NULL;
+}
+
+/* Told that iterations are independent, gcc also reorders neighbouring accesses within one, which is wrong if two
+ * pointers alias and an iteration goes on after writing through one of them. */
+ambi_loop *ambi_host_loop(const ambi_launch *launch, ambi_loop *vector_loop) {
+    const ambi_kernel *kernel = launch->kernel;
+    const ambi_span *span = &launch->span;
+    bool in_order = !(kernel->host & AMBI_HOST_ASSUMES_DISJOINT) || launch->disjoint ||
+                    launch->facts->flags & AMBI_FACT_WRITES_LAST;
+    bool too_short = span->end[2] - span->begin[2] < SHORT_ROW && launch->facts->cost < 20;
+    if (vector_loop && in_order && !too_short && span->end[2] <= kernel->indices[kernel->rank - 1].max)
+        return vector_loop;
+    return kernel->loops[AMBI_LOOP_STEPWISE];
+}

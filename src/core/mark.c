@@ -1,0 +1,129 @@
+/* What a failure leaves behind: marks on streams, and after a fault a lost device and a list of suspects. */
+#include "stream.h"
+
+#include "process.h"
+
+static atomic_uint_fast64_t issue_count;
+
+ambi_status ambi_device_loss(ambi_device *device) {
+    if (!atomic_load(&device->lost)) return AMBI_OK;
+    ambi_lock(LOCK_STREAMS);
+    ambi_status status = ambi_fail_again(&device->loss);
+    ambi_unlock(LOCK_STREAMS);
+    return status;
+}
+
+ambi_status ambi_stream_mark(ambi_stream *stream) {
+    if (!atomic_load(&stream->marked)) return ambi_device_loss(stream->device);
+    ambi_lock(LOCK_STREAMS);
+    ambi_status status = ambi_fail_again(&stream->mark);
+    ambi_unlock(LOCK_STREAMS);
+    return status;
+}
+
+ambi_status ambi_device_mark(ambi_device *device) {
+    ambi_status status = AMBI_OK;
+    ambi_lock(LOCK_STREAMS);
+    for (const ambi_stream *stream = device->streams; stream; stream = stream->next)
+        if (atomic_load(&stream->marked)) status = ambi_fail_again(&stream->mark);
+    ambi_unlock(LOCK_STREAMS);
+    return status;
+}
+
+void ambi_stream_spoil(ambi_stream *stream) {
+    ambi_lock(LOCK_STREAMS);
+    if (!atomic_load(&stream->marked)) stream->mark = *ambi_pending();
+    atomic_store(&stream->marked, true);
+    ambi_unlock(LOCK_STREAMS);
+}
+
+ambi_status ambi_stream_end(ambi_stream *stream, ambi_status status) {
+    if (status == AMBI_OK || !stream) return ambi_report(status);
+    bool fresh = ambi_error_publish();
+    ambi_stream_spoil(stream);
+    if (!fresh) return status;
+    const failure *pending = ambi_pending();
+    if (pending->blames_pointer && stream->table->refused)
+        stream->table->refused(stream->own, ambi_last_error(), pending->pointer);
+    ambi_error_handle();
+    return status;
+}
+
+ambi_status ambi_clear_error(ambi_stream *stream) {
+    ambi_call_begin(__func__);
+    AMBI_TRY(ambi_report(ambi_stream_resolve(&stream)));
+    if (atomic_load(&stream->device->lost))
+        return ambi_report(ambi_fail(AMBI_ERROR_DEVICE_LOST,
+                                     "%s is lost until the process ends; other devices still work",
+                                     stream->device->name));
+    if (atomic_load(&stream->marked)) AMBI_TRY(ambi_report(ambi_stream_forbid_recording(stream, "clear an error")));
+    atomic_store(&stream->marked, false);
+    return AMBI_OK;
+}
+
+uint64_t ambi_suspects_now(void) { return atomic_load(&issue_count); }
+
+void ambi_suspects_add(ambi_stream *stream, const char *name) {
+    ambi_site site = ambi_call_site();
+    ambi_lock(LOCK_STREAMS);
+    int place = 0, oldest = 0;
+    for (; place < stream->suspect_count; place++) {
+        const suspect *each = &stream->suspects[place];
+        if (each->name == name && each->site.line == site.line && each->site.file == site.file) break;
+        if (each->issued < stream->suspects[oldest].issued) oldest = place;
+    }
+    if (place == MAX_SUSPECTS) {
+        place = oldest;
+        stream->suspects_dropped = true;
+    } else if (place == stream->suspect_count) {
+        stream->suspect_count++;
+    }
+    stream->suspects[place] = (suspect){name, site, atomic_fetch_add(&issue_count, 1) + 1};
+    ambi_unlock(LOCK_STREAMS);
+}
+
+static void acquit(ambi_stream *stream, uint64_t issued) {
+    int kept = 0;
+    for (int s = 0; s < stream->suspect_count; s++)
+        if (stream->suspects[s].issued > issued) stream->suspects[kept++] = stream->suspects[s];
+    stream->suspect_count = kept;
+    if (kept == 0) stream->suspects_dropped = false;
+}
+
+void ambi_suspects_clear(ambi_device *device, ambi_stream *stream, uint64_t issued) {
+    ambi_lock(LOCK_STREAMS);
+    if (stream)
+        acquit(stream, issued);
+    else
+        for (stream = device->streams; stream; stream = stream->next) acquit(stream, issued);
+    ambi_unlock(LOCK_STREAMS);
+}
+
+static void name_suspects(const ambi_device *device) {
+    int count = 0;
+    bool dropped = false;
+    for (const ambi_stream *stream = device->streams; stream; stream = stream->next) {
+        dropped |= stream->suspects_dropped;
+        for (int s = 0; s < stream->suspect_count; s++) {
+            const suspect *each = &stream->suspects[s];
+            ambi_fail_append("%s%s", count++ ? ", " : "; unfinished kernels: ", each->name);
+            if (each->site.file) ambi_fail_append(" (%s:%d)", each->site.file, each->site.line);
+        }
+    }
+    if (dropped) ambi_fail_append(" and earlier ones");
+    if (count > 1) ambi_fail_append("; AMBI_SYNC=1 pins it to one");
+}
+
+ambi_status ambi_device_note(ambi_device *device, ambi_status status) {
+    if (status != AMBI_ERROR_DEVICE_LOST || ambi_pending()->handled) return status;
+    ambi_lock(LOCK_STREAMS);
+    ambi_fail_append("; %s is lost", device->name);
+    name_suspects(device);
+    if (!atomic_load(&device->lost)) {
+        device->loss = *ambi_pending();
+        device->loss.handled = true;
+        atomic_store(&device->lost, true);
+    }
+    ambi_unlock(LOCK_STREAMS);
+    return status;
+}

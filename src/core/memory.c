@@ -1,0 +1,141 @@
+/* Allocating, freeing and mapping. */
+#include "allocations.h"
+#include "graph.h"
+#include "transfer.h"
+
+#include <ambi/memory.h>
+
+static ambi_status allocate(ambi_stream *stream, ambi_allocation about, void **pointer) {
+    if (about.bytes > PTRDIFF_MAX / 2)
+        return ambi_fail(AMBI_ERROR_OUT_OF_MEMORY, "%zu bytes are more than any device has", about.bytes);
+    allocation made = {.about = about, .device = stream->device};
+    made.about.site = ambi_call_site();
+    if (about.kind == AMBI_MEMORY_MAPPED && about.bytes && stream->table->flags & AMBI_BACKEND_HOST_MEMORY)
+        made.about.pointer = ambi_writable(about.host);
+    else
+        AMBI_TRY(ambi_device_note(stream->device, stream->table->alloc(stream->own, &made.about)));
+
+    ambi_status status = ambi_allocations_add(&made);
+    if (status == AMBI_OK)
+        *pointer = made.about.pointer;
+    else if (!ambi_allocation_is_lent(&made))
+        stream->table->free(stream->own, &made.about);
+    return status;
+}
+
+static void *allocate_kind(ambi_stream *stream, ambi_memory_kind kind, size_t bytes, const char *call) {
+    void *pointer = NULL;
+    ambi_status status = ambi_stream_begin(&stream, call);
+    if (status == AMBI_OK) status = allocate(stream, (ambi_allocation){.kind = kind, .bytes = bytes}, &pointer);
+    ambi_stream_end(stream, status);
+    return pointer;
+}
+
+void *ambi_alloc(ambi_stream *stream, size_t bytes) {
+    return allocate_kind(stream, AMBI_MEMORY_DEVICE, bytes, __func__);
+}
+
+void *ambi_alloc_pinned(ambi_stream *stream, size_t bytes) {
+    return allocate_kind(stream, AMBI_MEMORY_PINNED, bytes, __func__);
+}
+
+void *ambi_alloc_managed(ambi_stream *stream, size_t bytes) {
+    return allocate_kind(stream, AMBI_MEMORY_MANAGED, bytes, __func__);
+}
+
+void *ambi_try_alloc(ambi_stream *stream, size_t bytes) {
+    void *pointer = NULL;
+    ambi_status status = ambi_stream_begin(&stream, __func__);
+    if (status == AMBI_OK) {
+        status = allocate(stream, (ambi_allocation){.kind = AMBI_MEMORY_DEVICE, .bytes = bytes}, &pointer);
+        if (status == AMBI_ERROR_OUT_OF_MEMORY) return NULL;
+    }
+    ambi_stream_end(stream, status);
+    return pointer;
+}
+
+/* `stream` is the owner's. */
+static void release(ambi_stream *stream, const allocation *taken) {
+    if (!ambi_recording_keep(stream, taken) && !ambi_allocation_is_lent(taken))
+        stream->table->free(stream->own, &taken->about);
+}
+
+/* Allocates, and uploads `host` if `upload` says to. */
+static void *allocate_from(ambi_stream *stream, ambi_allocation about, const void *host, bool upload,
+                           const char *call) {
+    void *pointer = NULL;
+    ambi_status status = ambi_stream_begin(&stream, call);
+    if (status == AMBI_OK && about.kind == AMBI_MEMORY_MAPPED &&
+        (about.direction < AMBI_IN || about.direction > AMBI_INOUT))
+        status = ambi_fail(AMBI_ERROR_ARGUMENT, "%d is not AMBI_IN, AMBI_OUT or AMBI_INOUT", (int)about.direction);
+    if (status == AMBI_OK) status = ambi_stream_forbid_recording(stream, "wait for the host's data");
+    if (status == AMBI_OK && about.bytes) status = ambi_check_host(stream, host, about.bytes, "the host array");
+    if (status == AMBI_OK) status = allocate(stream, about, &pointer);
+    if (status == AMBI_OK && upload && about.bytes && pointer != host)
+        status = ambi_transfer_up(stream, pointer, host, about.bytes, true);
+
+    if (status != AMBI_OK && pointer) {
+        allocation taken;
+        if (ambi_allocations_take(pointer, about.kind == AMBI_MEMORY_MAPPED, &taken) == AMBI_OK)
+            release(stream, &taken);
+        pointer = NULL;
+    }
+    ambi_stream_end(stream, status);
+    return pointer;
+}
+
+void *ambi_clone(ambi_stream *stream, const void *host, size_t bytes) {
+    return allocate_from(stream, (ambi_allocation){.kind = AMBI_MEMORY_DEVICE, .bytes = bytes}, host, true, __func__);
+}
+
+void *ambi_map(ambi_stream *stream, const void *host, size_t bytes, ambi_direction direction) {
+    ambi_allocation about = {.kind = AMBI_MEMORY_MAPPED, .bytes = bytes, .host = host, .direction = direction};
+    return allocate_from(stream, about, host, direction & AMBI_IN, __func__);
+}
+
+/* The stream to release `taken` on: the given one, or the owner's default stream once its device is idle. */
+static ambi_status owner_stream(ambi_stream **stream, const allocation *taken) {
+    if (*stream && (*stream)->device == taken->device) return AMBI_OK;
+    *stream = atomic_load(&taken->device->default_stream);
+    return ambi_device_wait(taken->device);
+}
+
+ambi_status ambi_free(ambi_stream *stream, const void *pointer) {
+    if (!pointer) return AMBI_OK;
+    ambi_call_begin(__func__);
+    ambi_stream_resolve(&stream); /* Without a stream, the owner's will do. */
+    allocation taken;
+    ambi_status status = ambi_allocations_take(pointer, false, &taken);
+    if (status != AMBI_OK) return ambi_stream_end(stream, status);
+
+    status = owner_stream(&stream, &taken);
+    release(stream, &taken);
+    return status != AMBI_OK && !ambi_pending()->handled ? ambi_stream_end(stream, status) : AMBI_OK;
+}
+
+/* `given` is the caller's stream, and may be null; `stream` is the owner's. */
+static ambi_status bring_back(ambi_stream *given, ambi_stream *stream, const allocation *taken) {
+    const ambi_allocation *about = &taken->about;
+    if (given) AMBI_TRY(ambi_stream_mark(given));
+    AMBI_TRY(ambi_stream_mark(stream));
+    if (about->direction & AMBI_OUT && about->bytes && !ambi_allocation_is_lent(taken))
+        AMBI_TRY(ambi_transfer_down(stream, ambi_writable(about->host), about->pointer, about->bytes, true));
+    AMBI_TRY(ambi_stream_drain(stream));
+    /* The recording cannot hold the unmapping, but the data is safe. */
+    return given ? ambi_stream_forbid_recording(given, "unmap") : AMBI_OK;
+}
+
+ambi_status ambi_unmap(ambi_stream *stream, const void *pointer) {
+    ambi_call_begin(__func__);
+    ambi_status status = ambi_stream_resolve(&stream);
+    if (!pointer) return ambi_stream_end(stream, stream ? ambi_stream_mark(stream) : status);
+    allocation taken;
+    status = ambi_allocations_take(pointer, true, &taken);
+    if (status != AMBI_OK) return ambi_stream_end(stream, status);
+
+    ambi_stream *owner = stream;
+    status = owner_stream(&owner, &taken);
+    if (status == AMBI_OK) status = bring_back(stream, owner, &taken);
+    release(owner, &taken);
+    return ambi_stream_end(stream ? stream : owner, status);
+}

@@ -1,0 +1,198 @@
+/* Making, finding and waiting for streams, and giving them work. */
+#include "stream.h"
+
+#include "graph.h"
+#include "process.h"
+#include "profile.h"
+#include "variables.h"
+
+#include <stdlib.h>
+
+static _Thread_local ambi_stream *current;
+
+/* Destroyed streams, the oldest first: the longer one rests, the likelier a stale handle is caught. */
+enum { RESTING_STREAMS = 32 };
+static ambi_stream *resting, **resting_end = &resting;
+static int resting_count;
+
+static ambi_stream *take_storage(void) {
+    ambi_lock(LOCK_STREAMS);
+    ambi_stream *stream = resting_count > RESTING_STREAMS ? resting : NULL;
+    if (stream) {
+        resting = stream->next;
+        resting_count--;
+    }
+    ambi_unlock(LOCK_STREAMS);
+    return stream ? stream : calloc(1, sizeof *stream);
+}
+
+static void retire(ambi_stream *stream) {
+    ambi_lock(LOCK_STREAMS);
+    ambi_stream **link = &stream->device->streams;
+    while (*link != stream) link = &(*link)->next;
+    *link = stream->next;
+    stream->next = NULL;
+    *resting_end = stream;
+    resting_end = &stream->next;
+    resting_count++;
+    ambi_unlock(LOCK_STREAMS);
+}
+
+ambi_status ambi_stream_make(ambi_device *device, void *const *native, ambi_stream **made) {
+    const ambi_backend *table = device->table;
+    ambi_backend_stream *own = NULL;
+    if (native)
+        AMBI_TRY(table->stream_wrap(device->own, *native, &own));
+    else if (table->stream_create)
+        AMBI_TRY(table->stream_create(device->own, &own));
+
+    ambi_stream *stream = take_storage();
+    if (!stream) {
+        if (table->stream_destroy) table->stream_destroy(own);
+        return ambi_fail_host_memory();
+    }
+    stream->device = device;
+    stream->table = table;
+    stream->own = own;
+    stream->suspect_count = 0;
+    stream->suspects_dropped = false;
+    atomic_store(&stream->marked, false);
+    atomic_store(&stream->live, true);
+
+    ambi_lock(LOCK_STREAMS);
+    stream->number = device->streams ? device->streams->number + 1 : 0;
+    stream->next = device->streams;
+    device->streams = stream;
+    ambi_unlock(LOCK_STREAMS);
+    *made = stream;
+    return AMBI_OK;
+}
+
+ambi_status ambi_stream_resolve(ambi_stream **stream) {
+    if (!*stream) *stream = current;
+    if (!*stream) {
+        ambi_device *device = NULL;
+        AMBI_TRY(ambi_default_device(&device));
+        *stream = atomic_load(&device->default_stream);
+    }
+    if (atomic_load(&(*stream)->live)) return AMBI_OK;
+    *stream = NULL;
+    ambi_fail(AMBI_ERROR_ARGUMENT, "the stream has been destroyed");
+    return AMBI_ERROR_ARGUMENT;
+}
+
+void ambi_stream_set_current(ambi_stream *stream) { current = stream; }
+
+ambi_stream *ambi_using_begin_(ambi_stream *stream) {
+    ambi_stream *before = current;
+    if (stream) current = stream;
+    return before;
+}
+
+void ambi_using_end_(ambi_stream *const *before) { current = *before; }
+
+ambi_status ambi_stream_begin(ambi_stream **stream, const char *call) {
+    ambi_call_begin(call);
+    AMBI_TRY(ambi_stream_resolve(stream));
+    return ambi_stream_mark(*stream);
+}
+
+ambi_status ambi_stream_forbid_recording(const ambi_stream *stream, const char *what) {
+    if (!atomic_load(&stream->recording)) return AMBI_OK;
+    return ambi_fail(AMBI_ERROR_RECORDING, "cannot %s while the stream is recording; do it after ambi_record_end",
+                     what);
+}
+
+ambi_status ambi_stream_drain(ambi_stream *stream) {
+    if (!stream->table->stream_sync) return AMBI_OK;
+    AMBI_TRY(ambi_device_loss(stream->device));
+    uint64_t issued = ambi_suspects_now();
+    ambi_status status = stream->table->stream_sync(stream->own);
+    if (status == AMBI_OK) ambi_suspects_clear(stream->device, stream, issued);
+    return ambi_device_note(stream->device, status);
+}
+
+ambi_status ambi_stream_issue(ambi_stream *stream, const work *item) {
+    if (item->kind == WORK_KERNEL && stream->table->stream_sync) ambi_suspects_add(stream, item->name);
+    ambi_status status = ambi_setting_number(VARIABLE_PROFILE)
+                             ? ambi_profile_run(stream, item)
+                             : item->run(stream->table, stream->own, item->data, item->payload);
+    if (status != AMBI_OK) return ambi_device_note(stream->device, status);
+    return ambi_setting_number(VARIABLE_SYNC) ? ambi_stream_drain(stream) : AMBI_OK;
+}
+
+ambi_status ambi_stream_submit(ambi_stream *stream, const work *item) {
+    return atomic_load(&stream->recording) ? ambi_recording_add(stream, item) : ambi_stream_issue(stream, item);
+}
+
+/* For queries: the stream, or null after a report. */
+static ambi_stream *queried(ambi_stream *stream, const char *call) {
+    ambi_call_begin(call);
+    ambi_report(ambi_stream_resolve(&stream));
+    return stream;
+}
+
+ambi_stream *ambi_current_stream(void) { return queried(NULL, __func__); }
+
+ambi_device *ambi_stream_device(ambi_stream *stream) {
+    stream = queried(stream, __func__);
+    return stream ? stream->device : NULL;
+}
+
+static ambi_status create(ambi_device *device, ambi_stream **made) {
+    AMBI_TRY(ambi_device_resolve(&device));
+    AMBI_TRY(ambi_device_open(device));
+    AMBI_TRY(ambi_device_loss(device));
+    return ambi_stream_make(device, NULL, made);
+}
+
+ambi_stream *ambi_stream_create(ambi_device *device) {
+    ambi_call_begin(__func__);
+    ambi_stream *stream = NULL;
+    ambi_report(create(device, &stream));
+    return stream;
+}
+
+/* A marked stream waits too, since the caller may then reuse what its earlier work owned. */
+static ambi_status drain_then_mark(ambi_stream *stream) {
+    ambi_status status = ambi_stream_drain(stream);
+    return atomic_load(&stream->marked) ? ambi_stream_mark(stream) : status;
+}
+
+ambi_status ambi_stream_destroy(ambi_stream *stream) {
+    if (!stream) return AMBI_OK;
+    if (!queried(stream, __func__)) return AMBI_ERROR_ARGUMENT;
+    if (stream == atomic_load(&stream->device->default_stream))
+        return ambi_report(ambi_fail(AMBI_ERROR_ARGUMENT, "a default stream cannot be destroyed"));
+
+    ambi_status status = drain_then_mark(stream);
+    ambi_recording_abandon(stream);
+    atomic_store(&stream->live, false);
+    if (stream->table->stream_destroy) stream->table->stream_destroy(stream->own);
+    retire(stream);
+    return ambi_report(status);
+}
+
+ambi_status ambi_sync(ambi_stream *stream) {
+    ambi_call_begin(__func__);
+    ambi_status status = ambi_stream_resolve(&stream);
+    if (status == AMBI_OK) status = ambi_stream_forbid_recording(stream, "wait");
+    if (status == AMBI_OK) status = drain_then_mark(stream);
+    return ambi_stream_end(stream, status);
+}
+
+static ambi_status poll(ambi_stream *stream, bool *done) {
+    if (!stream->table->stream_poll) return AMBI_OK;
+    uint64_t issued = ambi_suspects_now();
+    ambi_status status = stream->table->stream_poll(stream->own, done);
+    if (status == AMBI_OK && *done) ambi_suspects_clear(stream->device, stream, issued);
+    return ambi_device_note(stream->device, status);
+}
+
+ambi_status ambi_stream_poll(ambi_stream *stream, bool *done) {
+    ambi_status status = ambi_stream_begin(&stream, __func__);
+    if (!done) return ambi_report(ambi_fail(AMBI_ERROR_ARGUMENT, "`done` is null"));
+    *done = true;
+    if (status == AMBI_OK) status = poll(stream, done);
+    return ambi_stream_end(stream, status);
+}

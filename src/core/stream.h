@@ -1,0 +1,85 @@
+/* Streams, their marks, and the way that every piece of work takes to a backend. */
+#ifndef AMBI_CORE_STREAM_H
+#define AMBI_CORE_STREAM_H
+
+#include "device.h"
+
+#include <ambi/stream.h>
+
+enum { MAX_SUSPECTS = 12 };
+
+/* Work that may not have finished, and so may be the cause of a fault. */
+typedef struct suspect {
+    const char *name;
+    ambi_site site;
+    uint64_t issued;
+} suspect;
+
+/* A destroyed stream's memory is kept for the next, so that using it is an error and not a crash. */
+struct ambi_stream {
+    ambi_device *device;
+    const ambi_backend *table;
+    ambi_backend_stream *own;
+    int number; /* Counted from 0 on its device. */
+    atomic_bool live;
+
+    /* Written under LOCK_STREAMS. */
+    atomic_bool marked;
+    _Atomic(struct ambi_graph *) recording;
+    ambi_stream *next;
+    int suspect_count;
+    bool suspects_dropped;
+    suspect suspects[MAX_SUSPECTS];
+    failure mark;
+};
+
+/* `native` is null, or points to the handle to wrap. */
+ambi_status ambi_stream_make(ambi_device *device, void *const *native, ambi_stream **made);
+
+/* Replaces null with the thread's current stream. On failure *stream is null. */
+ambi_status ambi_stream_resolve(ambi_stream **stream);
+void ambi_stream_set_current(ambi_stream *stream);
+
+/* Every call that gives a stream work is bracketed by these. The first names the call, resolves the stream, and fails
+ * with its mark. The second reports a failure and marks the stream, which may be null. */
+ambi_status ambi_stream_begin(ambi_stream **stream, const char *call);
+ambi_status ambi_stream_end(ambi_stream *stream, ambi_status status);
+
+/* Waits, whether the stream is marked or not. */
+ambi_status ambi_stream_drain(ambi_stream *stream);
+
+/* Fails if the stream is recording. `what` completes "cannot ... while". */
+ambi_status ambi_stream_forbid_recording(const ambi_stream *stream, const char *what);
+
+/* Marks. Each of the first three fails with the earlier failure, if there is one. */
+ambi_status ambi_stream_mark(ambi_stream *stream);
+ambi_status ambi_device_mark(ambi_device *device); /* Of any of its streams. */
+ambi_status ambi_device_loss(ambi_device *device);
+/* Marks the stream with this thread's last reported failure, unless it has a mark. */
+void ambi_stream_spoil(ambi_stream *stream);
+
+/* Passes a backend's status on. If that is a fault, it names the suspects and ends the device. */
+ambi_status ambi_device_note(ambi_device *device, ambi_status status);
+
+void ambi_suspects_add(ambi_stream *stream, const char *name);
+uint64_t ambi_suspects_now(void);
+/* Acquits what was issued by `issued`, on one stream or, if that is null, on the whole device. */
+void ambi_suspects_clear(ambi_device *device, ambi_stream *stream, uint64_t issued);
+
+typedef enum work_kind { WORK_KERNEL, WORK_MEMORY, WORK_TRANSFER } work_kind;
+
+/* Checked work. A recording copies `data` and `payload`, so `data` must not point into either. */
+typedef struct work {
+    ambi_status (*run)(const ambi_backend *table, ambi_backend_stream *stream, const void *data, const void *payload);
+    work_kind kind;
+    const char *name; /* Lasts for the process. */
+    size_t bytes;     /* That it fills or moves; 0 for a kernel. */
+    const void *data, *payload;
+    size_t data_size, payload_size;
+} work;
+
+/* Records the work if the stream is recording, and otherwise issues it. */
+ambi_status ambi_stream_submit(ambi_stream *stream, const work *item);
+ambi_status ambi_stream_issue(ambi_stream *stream, const work *item);
+
+#endif

@@ -1,0 +1,20 @@
+/* Moving checked bytes. */
+#ifndef AMBI_CORE_TRANSFER_H
+#define AMBI_CORE_TRANSFER_H
+
+#include "stream.h"
+
+/* A blocking transfer is issued at once, even on a stream that is recording. */
+ambi_status ambi_transfer_up(ambi_stream *stream, void *to, const void *host, size_t bytes, bool blocking);
+ambi_status ambi_transfer_down(ambi_stream *stream, void *host, const void *from, size_t bytes, bool blocking);
+
+/* ambi_map takes a const array whatever its direction, so that AMBI_IN needs no cast. */
+static inline void *ambi_writable(const void *pointer) {
+    union {
+        const void *given;
+        void *writable;
+    } both = {pointer};
+    return both.writable;
+}
+
+#endif

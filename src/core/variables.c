@@ -1,0 +1,144 @@
+/* The AMBI_ environment variables: each is declared here, once, with its help. */
+#include "variables.h"
+
+#include "error.h"
+#include "selector.h"
+
+#include <ambi/setup.h>
+
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct variable {
+    ambi_variable_info info;
+    /* Whether `text` is well formed. Null if any is. */
+    bool (*parse)(const struct variable *variable, const char *text, uint64_t *number);
+    const char *expected;
+    uint64_t number;
+    char problem[512];
+} variable;
+
+/* The place of `text` among words that ", " separates, from 1; or 0. */
+static uint64_t place_in(const char *words, const char *text) {
+    for (uint64_t place = 1; *words; place++) {
+        size_t length = strcspn(words, ",");
+        if (strlen(text) == length && strncasecmp(words, text, length) == 0) return place;
+        words += length;
+        words += strspn(words, ", ");
+    }
+    return 0;
+}
+
+static bool parse_choice(const variable *self, const char *text, uint64_t *number) {
+    *number = place_in(self->expected, text);
+    return *number != 0;
+}
+
+static bool parse_switch(const variable *self, const char *text, uint64_t *number) {
+    (void)self;
+    *number = place_in("1, on, yes, true", text) != 0;
+    return *number || place_in("0, off, no, false", text);
+}
+
+static bool parse_profile(const variable *self, const char *text, uint64_t *number) {
+    if (parse_switch(self, text, number)) return true;
+    size_t length = strlen(text);
+    *number = 1;
+    return length > 5 && strcasecmp(text + length - 5, ".json") == 0;
+}
+
+static bool parse_size(const variable *self, const char *text, uint64_t *number) {
+    (void)self;
+    size_t digits = strspn(text, "0123456789");
+    uint64_t unit = place_in("K, M, G", text + digits);
+    if (digits == 0 || digits > 18 || (text[digits] && !unit)) return false;
+    return !__builtin_mul_overflow(strtoull(text, NULL, 10), UINT64_C(1) << (10 * unit), number);
+}
+
+static bool parse_selector(const variable *self, const char *text, uint64_t *number) {
+    (void)self;
+    selector parsed;
+    *number = 0;
+    return ambi_selector_parse(text, &parsed);
+}
+
+static variable variables[VARIABLE_COUNT] = {
+    [VARIABLE_DEVICE] = {.info = {.name = "AMBI_DEVICE", .help = "The default device. Default: auto."},
+                         .parse = parse_selector,
+                         .expected = SELECTOR_FORMS},
+    [VARIABLE_ON_ERROR] = {.info = {.name = "AMBI_ON_ERROR",
+                                    .help = "What the default error handler does. Default: print."},
+                           .parse = parse_choice,
+                           .expected = "print, quiet, exit, abort"},
+    [VARIABLE_SYNC] = {.info = {.name = "AMBI_SYNC", .help = "1 waits after each operation, to pin a fault on it."},
+                       .parse = parse_switch,
+                       .expected = "0, 1"},
+    [VARIABLE_PROFILE] = {.info = {.name = "AMBI_PROFILE",
+                                   .help = "1 prints a profile at exit; FILE.json writes a trace for Perfetto."},
+                          .parse = parse_profile,
+                          .expected = "0, 1, a file name that ends in .json"},
+    [VARIABLE_VERBOSE] = {.info = {.name = "AMBI_VERBOSE",
+                                   .help = "1 logs the choice of device, and each kernel compiled or loaded."},
+                          .parse = parse_switch,
+                          .expected = "0, 1"},
+    [VARIABLE_SIMD] = {.info = {.name = "AMBI_SIMD",
+                                .help = "The widest CPU loops to use: none, base, avx2 or avx512. Default: avx512."},
+                       .parse = parse_choice,
+                       .expected = "none, base, avx2, avx512"},
+    [VARIABLE_CACHE_DIR] = {.info = {.name = "AMBI_CACHE_DIR",
+                                     .help = "Where compiled kernels are kept. Default: $XDG_CACHE_HOME/ambi, else "
+                                             "~/.cache/ambi."}},
+    [VARIABLE_CACHE_SIZE] = {.info = {.name = "AMBI_CACHE_SIZE",
+                                      .help = "The cache's limit, as in 2G; 0 stores nothing. Default: 256M."},
+                             .parse = parse_size,
+                             .expected = "a number of bytes, the same with K, M or G after it"},
+    [VARIABLE_NVRTC] = {.info = {.name = "AMBI_NVRTC",
+                                 .help = "The NVRTC library to compile kernels with. Default: the toolkit's, else the "
+                                         "first that the loader finds."}},
+    [VARIABLE_PLUGIN_PATH] = {.info = {.name = "AMBI_PLUGIN_PATH",
+                                       .help = "More folders of plug-ins: absolute paths, with : between them."}},
+    [VARIABLE_CC] = {.info = {.name = "AMBI_CC", .help = "The compiler that ambicc runs."}}};
+
+static void read_one(variable *self) {
+    const char *text = getenv(self->info.name);
+    if (!text || !*text) return;
+    const char *copy = strdup(text);
+    self->info.value = copy ? copy : text;
+    if (!self->parse || self->parse(self, text, &self->number)) return;
+    self->number = 0;
+    snprintf(self->problem, sizeof self->problem, "%s is \"%.200s\"; it must be one of: %s", self->info.name, text,
+             self->expected);
+    self->info.problem = self->problem;
+}
+
+static void read_all(void) {
+    for (int id = 0; id < VARIABLE_COUNT; id++) read_one(&variables[id]);
+}
+
+static const variable *get(int id) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, read_all);
+    return &variables[id];
+}
+
+const char *ambi_setting_text(variable_id id) { return get((int)id)->info.problem ? NULL : variables[id].info.value; }
+
+uint64_t ambi_setting_number(variable_id id) { return get((int)id)->number; }
+
+const char *ambi_setting_named(const char *name) {
+    for (variable_id id = 0; id < VARIABLE_COUNT; id++)
+        if (strcmp(variables[id].info.name, name) == 0) return ambi_setting_text(id);
+    return NULL;
+}
+
+ambi_status ambi_settings_check(void) {
+    for (int id = 0; id < VARIABLE_COUNT; id++)
+        if (get(id)->info.problem) return ambi_fail(AMBI_ERROR_ENVIRONMENT, "%s", variables[id].problem);
+    return AMBI_OK;
+}
+
+const ambi_variable_info *ambi_variable_get(int index) {
+    return index >= 0 && index < VARIABLE_COUNT ? &get(index)->info : NULL;
+}

@@ -1,0 +1,33 @@
+/* The AMBI_ environment variables, read once. */
+#ifndef AMBI_CORE_VARIABLES_H
+#define AMBI_CORE_VARIABLES_H
+
+#include <ambi/error.h>
+
+typedef enum variable_id {
+    VARIABLE_DEVICE,
+    VARIABLE_ON_ERROR,
+    VARIABLE_SYNC,
+    VARIABLE_PROFILE,
+    VARIABLE_VERBOSE,
+    VARIABLE_SIMD,
+    VARIABLE_CACHE_DIR,
+    VARIABLE_CACHE_SIZE,
+    VARIABLE_NVRTC,
+    VARIABLE_PLUGIN_PATH,
+    VARIABLE_CC,
+    VARIABLE_COUNT
+} variable_id;
+
+/* Null if unset, empty or malformed. */
+const char *ambi_setting_text(variable_id id);
+
+/* 0 or 1 for a switch, bytes for a size, the place from 1 for a choice. 0 if there is no text. */
+uint64_t ambi_setting_number(variable_id id);
+
+const char *ambi_setting_named(const char *name);
+
+/* Fails if any is malformed. */
+ambi_status ambi_settings_check(void);
+
+#endif
