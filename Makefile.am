@@ -1,0 +1,28 @@
+# One makefile for the whole tree. Each folder adds to these lists in its Makemodule.am.
+ACLOCAL_AMFLAGS = -I m4
+
+AM_CPPFLAGS = -I$(top_srcdir)/include -I$(top_srcdir)/src -D_GNU_SOURCE
+AM_CFLAGS = -std=gnu11 -fvisibility=hidden -ffp-contract=off -fno-math-errno \
+	-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes
+
+lib_LTLIBRARIES =
+pkglib_LTLIBRARIES =
+noinst_LTLIBRARIES =
+check_LTLIBRARIES =
+bin_PROGRAMS =
+noinst_PROGRAMS =
+check_PROGRAMS =
+EXTRA_PROGRAMS =
+dist_man_MANS =
+BUILT_SOURCES =
+CLEANFILES =
+TESTS =
+EXTRA_DIST = LICENSE
+
+pkgconfig_DATA = ambi.pc
+
+include include/Makemodule.am
+include src/lang/Makemodule.am
+include src/core/Makemodule.am
+include backends/Makemodule.am
+include tests/Makemodule.am
