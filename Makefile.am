@@ -25,4 +25,5 @@ include include/Makemodule.am
 include src/lang/Makemodule.am
 include src/core/Makemodule.am
 include backends/Makemodule.am
+include src/cli/Makemodule.am
 include tests/Makemodule.am
