@@ -1,8 +1,11 @@
 # One makefile for the whole tree. Each folder adds to these lists in its Makemodule.am.
 ACLOCAL_AMFLAGS = -I m4
 
-AM_CPPFLAGS = -I$(top_srcdir)/include -I$(top_srcdir)/src -D_GNU_SOURCE
-AM_CFLAGS = -std=gnu11 -fvisibility=hidden -ffp-contract=off -fno-math-errno \
+# No installed file, nor its debug information, says where it was built.
+HIDE_FOLDERS = '-ffile-prefix-map=$(abs_top_srcdir)=.' '-ffile-prefix-map=$(abs_top_builddir)=.'
+
+AM_CPPFLAGS = -I$(top_srcdir)/include -I$(top_srcdir)/src -D_GNU_SOURCE $(HIDE_FOLDERS)
+AM_CFLAGS = -std=gnu11 -fvisibility=hidden $(KERNEL_FLAGS) \
 	-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes
 
 lib_LTLIBRARIES =
@@ -19,11 +22,10 @@ CLEANFILES =
 TESTS =
 EXTRA_DIST = LICENSE
 
-pkgconfig_DATA = ambi.pc
-
 include include/Makemodule.am
 include src/lang/Makemodule.am
 include src/core/Makemodule.am
 include backends/Makemodule.am
 include src/cli/Makemodule.am
 include tests/Makemodule.am
+include packaging/Makemodule.am

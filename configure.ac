@@ -1,5 +1,7 @@
 AC_PREREQ([2.69])
-AC_INIT([ambi], [1.0.0])
+dnl The release number is written once, in ambi/base.h.
+AC_INIT([ambi], m4_esyscmd_s([sed -n 's/^#define AMBI_VERSION_[A-Z]* //p' include/ambi/base.h | paste -s -d . -]))
+AC_SUBST([CONFIGURE_DEPENDENCIES], ['$(top_srcdir)/include/ambi/base.h'])
 AC_CONFIG_SRCDIR([include/ambi.h])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIRS([m4])
@@ -7,22 +9,48 @@ AM_INIT_AUTOMAKE([1.15 foreign subdir-objects tar-ustar -Wall -Wno-portability])
 AM_SILENT_RULES([yes])
 
 AC_PROG_CC
-AC_PROG_CXX
 AM_PROG_AR
-LT_INIT([dlopen disable-static])
-PKG_PROG_PKG_CONFIG
-PKG_INSTALLDIR
+LT_INIT([disable-static pic-only])
+AS_IF([test "$enable_shared$enable_static" = yesyes],
+  [AC_MSG_ERROR([--enable-static needs --disable-shared: a static library beside plug-ins would never use a GPU])])
 AM_CONDITIONAL([SHARED], [test "$enable_shared" = yes])
 
-AC_OPENMP
+dnl Only tests use it, to show that the headers are also C++.
+AC_ARG_VAR([CXX], [C++ compiler, for tests])
+AC_CHECK_TOOLS([CXX], [g++ clang++ c++])
+
 AC_SEARCH_LIBS([dlopen], [dl])
 AC_SEARCH_LIBS([pthread_create], [pthread])
 AC_SEARCH_LIBS([sqrt], [m])
-
+AMBI_NO_UNDEFINED
+AMBI_OPENMP
 AMBI_CUDA_TOOLKIT
 
-PKG_CHECK_MODULES([CHECK], [check >= 0.15], [have_check=yes], [have_check=no])
-AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])
+dnl For the tests and examples. The library uses none of these.
+PKG_PROG_PKG_CONFIG
+AMBI_OPTIONAL_PACKAGE([CHECK], [check], [check >= 0.15], [the tests])
+AMBI_OPTIONAL_PACKAGE([PNG], [png], [libpng], [the examples that draw pictures])
+AMBI_MPI
 
-AC_CONFIG_FILES([Makefile ambi.pc])
+PKG_INSTALLDIR
+AMBI_INSTALLED_TREE
+
+AC_CONFIG_FILES([Makefile ambi.pc ambi-uninstalled.pc:packaging/ambi-uninstalled.pc.in
+  packaging/ambi-config.cmake packaging/ambi-config-version.cmake packaging/modulefile])
 AC_OUTPUT
+
+AS_IF([test "$enable_shared" = yes], [library="shared, with plug-ins"], [library="static, with its backends built in"])
+AS_IF([test "$have_check" = yes], [tests=on], [tests="off but for the scripts, without Check 0.15 or later"])
+cat >&AS_MESSAGE_FD <<_EOF
+
+$PACKAGE_STRING is configured:
+  Prefix     $prefix
+  Compiler   $CC $CFLAGS
+  Library    $library
+  OpenMP     $openmp_summary
+  CUDA       $cuda_summary
+  Tests      $tests
+  Examples   MPI: $have_mpi, libpng: $have_png
+
+_EOF
+AS_IF([test "$have_openmp" = no], [AC_MSG_WARN([without OpenMP, loops on the CPU run on one thread])])

@@ -1,7 +1,7 @@
 # Finds the CUDA Toolkit, and proves it by compiling a kernel, which is never run.
 #
-# Sets have_cuda, cuda_summary and the conditional HAVE_CUDA, and substitutes NVCC, CUDA_CPPFLAGS, CUDA_LIBDIR and
-# CUDA_GENCODE.
+# Sets have_cuda, cuda_summary and the conditional HAVE_CUDA, and substitutes NVCC, CUDA_CPPFLAGS, CUDA_LIBDIR,
+# CUDA_GENCODE, and CUDA_LIBS, with which $CC links what nvcc compiled.
 AC_DEFUN([AMBI_CUDA_TOOLKIT], [
 AC_ARG_WITH([cuda],
   [AS_HELP_STRING([--with-cuda@<:@=DIR@:>@], [build the CUDA backend with the toolkit in DIR (default: if nvcc is found)])],
@@ -13,9 +13,10 @@ AC_ARG_VAR([NVCC], [CUDA compiler])
 AC_ARG_VAR([NVCCFLAGS], [CUDA compiler flags])
 
 cuda_problem=
-AS_CASE([$with_cuda],
-  [no], [cuda_problem="--without-cuda"],
-  [yes|check], [AC_PATH_PROG([NVCC], [nvcc], [], [${CUDA_HOME:+$CUDA_HOME/bin:}$PATH:/usr/local/cuda/bin])],
+AS_CASE([$with_cuda/$cross_compiling],
+  [no/*], [cuda_problem="--without-cuda"],
+  [check/yes], [cuda_problem="a cross build needs --with-cuda"],
+  [yes/*|check/*], [AC_PATH_PROG([NVCC], [nvcc], [], [${CUDA_HOME:+$CUDA_HOME/bin:}$PATH:/usr/local/cuda/bin])],
   [: "${NVCC:=$with_cuda/bin/nvcc}"])
 AS_IF([test -z "$cuda_problem" && ! "$NVCC" --version >/dev/null 2>&1], [cuda_problem="no working ${NVCC:-nvcc}"])
 AS_IF([test -z "$cuda_problem"], [_AMBI_CUDA_FOLDERS])
@@ -24,11 +25,12 @@ AS_IF([test -z "$cuda_problem"], [_AMBI_CUDA_TRY])
 
 AS_IF([test -z "$cuda_problem"],
   [have_cuda=yes cuda_summary="yes, CUDA $cuda_version for $cuda_targets"],
-  [have_cuda=no cuda_summary="no ($cuda_problem)"
+  [have_cuda=no cuda_summary="no ($cuda_problem)" CUDA_CPPFLAGS= CUDA_LIBDIR= CUDA_LIBS=
    AS_CASE([$with_cuda], [no|check], [], [AC_MSG_ERROR([CUDA was asked for, but is unusable: $cuda_problem])])])
 AM_CONDITIONAL([HAVE_CUDA], [test "$have_cuda" = yes])
 AC_SUBST([CUDA_CPPFLAGS])
 AC_SUBST([CUDA_LIBDIR])
+AC_SUBST([CUDA_LIBS])
 AC_SUBST([CUDA_GENCODE])
 ])
 
@@ -48,6 +50,7 @@ for cuda_word in $cuda_words -L/usr/lib/`$CC -print-multiarch 2>/dev/null` -L/us
     [-L*], [test -z "$CUDA_LIBDIR" && test -f "$cuda_folder/libcudart_static.a" && CUDA_LIBDIR=$cuda_folder])
 done
 test -n "$cuda_problem$CUDA_LIBDIR" || cuda_problem="no libcudart_static.a beside $NVCC"
+CUDA_LIBS="-L$CUDA_LIBDIR -lcudart_static -lstdc++ -lrt -ldl -lpthread"
 ])
 
 # Code for a capability also runs on the later ones of its major number, and the last one's PTX on all that follow.
@@ -56,6 +59,7 @@ AS_IF([test "$with_cuda_arch" = all],
   [cuda_targets=`"$NVCC" --list-gpu-code | sed -n 's/^sm_\(@<:@0-9@:>@*\)$/\1/p' | sort -n | awk '!seen@<:@int($[]1 / 10)@:>@++'`],
   [cuda_targets=`echo "$with_cuda_arch" | tr , '\n' | sort -n`])
 cuda_targets=`echo $cuda_targets`
+test -n "$cuda_targets" || AC_MSG_ERROR([no GPU to build for; give --with-cuda-arch numbers such as 80,90])
 CUDA_GENCODE=
 for cuda_target in $cuda_targets; do
   AS_CASE([$cuda_target], [*@<:@!0-9@:>@*], [AC_MSG_ERROR([--with-cuda-arch takes numbers such as 80,90, not $with_cuda_arch])])
@@ -75,8 +79,13 @@ cat > conftest.cu <<_EOF
 __global__ void twice(float *x) { x@<:@threadIdx.x@:>@ *= 2; }
 _EOF
 AS_IF(["$NVCC" $NVCCFLAGS $CUDA_GENCODE -c conftest.cu -o conftest.o >&AS_MESSAGE_LOG_FD 2>&1],
-  [AC_MSG_RESULT([yes])],
+  [AC_MSG_RESULT([yes])
+   mv conftest.o conftest-kernel.o
+   saved_LIBS=$LIBS
+   LIBS="conftest-kernel.o $CUDA_LIBS $LIBS"
+   AC_LINK_IFELSE([AC_LANG_PROGRAM], [], [cuda_problem="$CC cannot link with $CUDA_LIBS; see config.log"])
+   LIBS=$saved_LIBS],
   [AC_MSG_RESULT([no])
    cuda_problem="$NVCC cannot compile a kernel for $cuda_targets with cuda.h, nvrtc.h and CUB; see config.log"])
-rm -f conftest.cu conftest.o
+rm -f conftest.cu conftest.o conftest-kernel.o
 ])
