@@ -27,5 +27,6 @@ include src/lang/Makemodule.am
 include src/core/Makemodule.am
 include backends/Makemodule.am
 include src/cli/Makemodule.am
+include examples/Makemodule.am
 include tests/Makemodule.am
 include packaging/Makemodule.am

@@ -31,6 +31,7 @@ PKG_PROG_PKG_CONFIG
 AMBI_OPTIONAL_PACKAGE([CHECK], [check], [check >= 0.15], [the tests])
 AMBI_OPTIONAL_PACKAGE([PNG], [png], [libpng], [the examples that draw pictures])
 AMBI_MPI
+AMBI_CUBLAS
 
 PKG_INSTALLDIR
 AMBI_INSTALLED_TREE
@@ -50,7 +51,7 @@ $PACKAGE_STRING is configured:
   OpenMP     $openmp_summary
   CUDA       $cuda_summary
   Tests      $tests
-  Examples   MPI: $have_mpi, libpng: $have_png
+  Examples   MPI: $have_mpi, cuBLAS: $have_cublas, libpng: $have_png
 
 _EOF
 AS_IF([test "$have_openmp" = no], [AC_MSG_WARN([without OpenMP, loops on the CPU run on one thread])])

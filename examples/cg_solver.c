@@ -178,6 +178,7 @@ static ambi_status solve(const solver *s, int max_iterations, cg_report *report)
 }
 
 ambi_status cg_solve(const csr_matrix *a, const double *b, double *x, int max_iterations, cg_report *report) {
+    AMBI_TRY(ambi_device_initialize(NULL)); /* Without a device there is no stream to mark. */
     const solver s = create(a, b, x);
     const ambi_status solved = solve(&s, max_iterations, report), returned = destroy(&s);
     return solved != AMBI_OK ? solved : returned;
