@@ -5,6 +5,7 @@
 #ifndef AMBI_H
 #define AMBI_H
 
+#include <ambi/algorithm.h>
 #include <ambi/atomic.h>
 #include <ambi/base.h>
 #include <ambi/cuda.h>

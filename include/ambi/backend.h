@@ -6,6 +6,7 @@
 #ifndef AMBI_BACKEND_H
 #define AMBI_BACKEND_H
 
+#include <ambi/algorithm.h>
 #include <ambi/descriptor.h>
 #include <ambi/device.h>
 #include <ambi/facts.h>
@@ -71,15 +72,6 @@ typedef struct ambi_job {
     int64_t units, unit_items;
     void (*run)(struct ambi_job *job, int64_t first, int64_t end);
 } ambi_job;
-
-typedef enum ambi_number_type {
-    AMBI_NUMBER_I32,
-    AMBI_NUMBER_U32,
-    AMBI_NUMBER_I64,
-    AMBI_NUMBER_U64,
-    AMBI_NUMBER_F32,
-    AMBI_NUMBER_F64
-} ambi_number_type;
 
 /* The core's services. The table lasts for the process. */
 typedef struct ambi_services {
