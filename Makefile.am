@@ -6,7 +6,7 @@ HIDE_FOLDERS = '-ffile-prefix-map=$(abs_top_srcdir)=.' '-ffile-prefix-map=$(abs_
 
 AM_CPPFLAGS = -I$(top_srcdir)/include -I$(top_srcdir)/src -D_GNU_SOURCE $(HIDE_FOLDERS)
 AM_CFLAGS = -std=gnu11 -fvisibility=hidden $(KERNEL_FLAGS) \
-	-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes
+	-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes $(WERROR)
 
 lib_LTLIBRARIES =
 pkglib_LTLIBRARIES =
@@ -16,11 +16,11 @@ bin_PROGRAMS =
 noinst_PROGRAMS =
 check_PROGRAMS =
 EXTRA_PROGRAMS =
-dist_man_MANS =
+dist_man_MANS = man/ambi.3 man/ambi.7
 BUILT_SOURCES =
 CLEANFILES =
 TESTS =
-EXTRA_DIST = LICENSE
+EXTRA_DIST = LICENSE README.md quickstart docs
 
 include include/Makemodule.am
 include src/lang/Makemodule.am
@@ -29,4 +29,5 @@ include backends/Makemodule.am
 include src/cli/Makemodule.am
 include examples/Makemodule.am
 include tests/Makemodule.am
+include tests/install/Makemodule.am
 include packaging/Makemodule.am

@@ -15,6 +15,10 @@ AS_IF([test "$enable_shared$enable_static" = yesyes],
   [AC_MSG_ERROR([--enable-static needs --disable-shared: a static library beside plug-ins would never use a GPU])])
 AM_CONDITIONAL([SHARED], [test "$enable_shared" = yes])
 
+dnl Not in CFLAGS, where it would fail the checks below.
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat the compiler's warnings as errors])])
+AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
+
 dnl Only tests use it, to show that the headers are also C++.
 AC_ARG_VAR([CXX], [C++ compiler, for tests])
 AC_CHECK_TOOLS([CXX], [g++ clang++ c++])

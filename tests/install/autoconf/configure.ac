@@ -1,0 +1,4 @@
+AC_INIT([user], [1])
+AMBI_CHECK_LIBRARY([1.0])
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT
