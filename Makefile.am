@@ -28,6 +28,7 @@ include src/core/Makemodule.am
 include backends/Makemodule.am
 include src/cli/Makemodule.am
 include examples/Makemodule.am
+include examples/serial/Makemodule.am
 include tests/Makemodule.am
 include tests/install/Makemodule.am
 include packaging/Makemodule.am
