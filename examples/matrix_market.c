@@ -55,6 +55,11 @@ static int next_character(FILE *file) {
         if ((c = getc_unlocked(file)) != '\n') ungetc(c, file);
         return '\n';
     }
+    if (c == 0xC2) { /* It may start a no-break space, which text pasted from a web page has. */
+        if ((c = getc_unlocked(file)) == 0xA0) return ' ';
+        ungetc(c, file);
+        return 0xC2;
+    }
     if (c == '\t' || c == '\f' || c == '\v') return ' ';
     return c != EOF && c != '\n' && c < ' ' ? '?' : c;
 }

@@ -1,5 +1,5 @@
 # shellcheck shell=sh
-# axpy and cg on one backend, which must print what one CPU thread prints.
+# axpy, cg and the porting guide on one backend, which must print what one CPU thread prints.
 
 # chain ROWS EXPONENT: the 1-D Laplacian, times a power of ten. Its right-hand side is symmetric and is zero but at the
 # ends, and an iteration reaches one row further from each. So the solve takes exactly ROWS / 2 iterations.
@@ -57,6 +57,7 @@ check_device() {
     run "$examples/axpy"
     grep -qx "y\[7\] = 21 and y.y = 256500000 on $1:[0-9]*" out || fail "axpy is wrong"
 
+    run "${builddir:?}/tests/examples/porting"
     check_iterations
     check_breakdowns
 
