@@ -1,0 +1,127 @@
+/* Records each use of memory: for the facts, and to find calls whose order C leaves open though it matters. */
+#include "flow.h"
+
+enum { MAX_EVENTS = 256 }; /* How far back an access looks, among distinct ones to the same object. */
+
+typedef struct flow_event {
+    flow_access access;
+    uint64_t time;
+    int depth;
+    struct flow_event *next;
+} flow_event;
+
+static const flow_span *span_around(const flow *f, uint64_t time) {
+    const flow_span *span = f->spans;
+    while (span && time < span->start) span = span->outer;
+    return span && time < span->end ? span : NULL;
+}
+
+static bool is_plain_number(const lang_type *type) { return type && is_real(type) && type->size > 1; }
+
+/* Behind unknown pointers, only C's aliasing rules and the members' offsets tell objects apart. */
+static bool may_collide(const flow_object *object, const flow_access *a, const flow_access *b) {
+    if (object->kind == OBJECT_UNKNOWN)
+        return !is_plain_number(a->type) || !is_plain_number(b->type) ||
+               (a->type->size == b->type->size && is_integer(a->type) == is_integer(b->type));
+    return ambi_c_flow_may_overlap(&a->address, a->size, &b->address, b->size);
+}
+
+static bool is_same_place(const flow_access *a, const flow_access *b) {
+    const flow_value *x = &a->address, *y = &b->address;
+    return a->size == b->size && (a->type ? b->type && a->type->kind == b->type->kind : !b->type) &&
+           x->scale == y->scale && x->at == y->at && x->period == y->period && x->low == y->low && x->high == y->high;
+}
+
+_Noreturn static void refuse_order(flow *f, const flow_span *span, const flow_object *object) {
+    const char *opening = object->kind == OBJECT_ARGUMENT ? "the memory behind '" : "'";
+    ambi_c_refuse_at(f->c, span->token,
+                     "unsequenced calls: two operands use %s%s%s, one writes it, and compilers differ on which goes "
+                     "first; give each call a statement of its own",
+                     object->name ? opening : "one object", object->name ? object->name : "", object->name ? "'" : "");
+}
+
+static void check_events(flow *f, flow_object *object, const flow_access *access, bool against_writes) {
+    bool writes = access->use != AMBI_USE_READ;
+    flow_event **link = &object->events[against_writes];
+    for (int count = 0; *link && (*link)->time >= f->spans_start && count < MAX_EVENTS; count++) {
+        flow_event *event = *link;
+        const flow_span *span = span_around(f, event->time);
+        if (span && (writes || against_writes) && (event->depth > span->depth || f->depth > span->depth) &&
+            may_collide(object, &event->access, access))
+            refuse_order(f, span, object);
+        /* The new event will lie in every later span that this one does. */
+        if (!span && writes == against_writes && event->depth <= f->depth && is_same_place(&event->access, access))
+            *link = event->next;
+        else
+            link = &event->next;
+    }
+    *link = NULL;
+}
+
+static void note_event(flow *f, flow_object *object, const flow_access *access) {
+    bool writes = access->use != AMBI_USE_READ;
+    if (!f->spans || object->is_private || object->kind == OBJECT_TABLES) return;
+    check_events(f, object, access, false);
+    check_events(f, object, access, true);
+    flow_event *event = LANG_NEW(f->c->pool, flow_event);
+    *event = (flow_event){*access, f->time++, f->depth, object->events[writes]};
+    object->events[writes] = event;
+    if (object->is_escaped && object->kind == OBJECT_LOCAL) note_event(f, f->unknown, access);
+}
+
+static bool is_at_own_index(const flow_object *object, const flow_access *access) {
+    int64_t low = 0, high = 0, size = object->element_size;
+    return size && access->address.scale == size && ambi_c_flow_extent(&access->address, access->size, &low, &high) &&
+           low >= 0 && high <= size;
+}
+
+static void note_external(flow *f, flow_object *object, const flow_access *access) {
+    object->use |= access->use;
+    object->leaves_own_index |= !is_at_own_index(object, access);
+    if (!f->in_shared && !f->conditions && !f->jumps && access->address.targets->count == 1 &&
+        access->size != FLOW_ANY_SIZE)
+        object->use |= AMBI_USE_ALWAYS;
+    if (access->type && (ambi_c_holds(access->type) & HOLDS_FUNCTION) &&
+        (object->kind == OBJECT_ARGUMENT || f->loads_pointers)) {
+        f->foreign_function_at = f->at;
+        f->foreign_function_in = object->name;
+    }
+}
+
+void ambi_c_flow_access(flow *f, const flow_access *access) {
+    bool writes = access->use != AMBI_USE_READ, is_external = false;
+    if (access->size == 0) return;
+    FLOW_EACH_TARGET(object, access->address) {
+        note_event(f, object, access);
+        if (writes && f->in_shared && !object->is_private && !object->is_written_by_shared)
+            object->is_written_by_shared = f->is_unsettled = true;
+        if (object->kind > OBJECT_ARGUMENT) continue;
+        note_external(f, object, access);
+        is_external = true;
+    }
+    if (!is_external) return;
+    f->shared_touches |= f->in_shared;
+    f->writes_early |= f->has_written || (writes && (f->loops || f->spans));
+    f->has_written |= writes;
+}
+
+void ambi_c_flow_lend(flow *f, flow_value argument, bool may_write) {
+    lang_link *pending = NULL;
+    uint64_t now = ++f->time;
+    ambi_c_link(f->c->pool, &pending, &argument);
+    while (pending) {
+        flow_value pointer = *(flow_value *)pending->item;
+        pending = pending->next;
+        FLOW_EACH_TARGET(object, pointer) {
+            if (object->visited_at == now) continue;
+            object->visited_at = now;
+            ambi_c_spend(f->c, 1 + object->cell_count);
+            uint32_t use = may_write && object->is_written_by_shared ? AMBI_USE_WRITE : AMBI_USE_READ;
+            note_event(f, object, &(flow_access){any_number(f), FLOW_ANY_SIZE, NULL, use});
+            for (uint32_t i = 0; i < object->cell_count; i++) {
+                (void)ambi_c_flow_read_cell(f, &object->cells[i]);
+                ambi_c_link(f->c->pool, &pending, &object->cells[i].value);
+            }
+        }
+    }
+}

@@ -1,0 +1,204 @@
+/* Types the operators, and makes C's implicit conversions explicit. */
+#include "parser.h"
+
+static lang_node *operation_node(lang_parser *c, lang_node_kind kind, int operation, const lang_type *type,
+                                 lang_node *a, lang_node *b) {
+    lang_node *node = ambi_c_node(c, kind, type, a, b);
+    node->operation = (uint8_t)operation;
+    return node;
+}
+
+_Noreturn static void refuse_operands(lang_parser *c, const lang_type *a, const lang_type *b) {
+    if (a->kind == TYPE_FOREIGN || b->kind == TYPE_FOREIGN)
+        ambi_c_refuse_type(c, c->previous, a->kind == TYPE_FOREIGN ? a : b, NULL);
+    ambi_c_refuse(c, "the operands' types do not suit the operation");
+}
+
+static lang_node *small_integer(lang_parser *c, uint64_t value) {
+    return ambi_c_integer(c, ambi_c_basic(TYPE_INT), value);
+}
+
+/* Cuts a result to the width of the unsigned bit-field in which gcc computes it. */
+static lang_node *narrowed(lang_parser *c, lang_node *node) {
+    const lang_type *type = node->type;
+    if (!type->precision || type->is_signed || node->kind == NODE_CONSTANT) return node;
+    return operation_node(c, NODE_BINARY, '&', type, node, ambi_c_integer(c, type, UINT64_MAX));
+}
+
+static bool converts(const lang_type *from, const lang_type *to) {
+    if (is_pointer(from)) return is_pointer(to) || is_integer(to);
+    return is_pointer(to) ? is_integer(from) : is_arithmetic(from) && is_arithmetic(to);
+}
+
+static lang_node *convert_to(lang_parser *c, lang_node *node, const lang_type *type) {
+    const lang_type *from = node->type;
+    if (is_void(type)) return is_void(from) ? node : ambi_c_node(c, NODE_CONVERT, type, ambi_c_discard(node), NULL);
+    if (from->kind == type->kind && from->record == type->record && from->precision == type->precision &&
+        from->target == type->target)
+        return node;
+    if (is_record(type) && type->record->is_union && !is_record(from))
+        ambi_c_refuse(c, "a cast to a union is not supported; use a compound literal");
+    if (!converts(from, type)) refuse_operands(c, from, type);
+    if (is_complex(from) && !is_complex(type)) {
+        node = type->kind == TYPE_BOOL ? ambi_c_condition(c, node) : ambi_c_unary(c, KEY_REAL, node);
+        return convert_to(c, node, type);
+    }
+    lang_symbol *base = NULL;
+    int64_t offset = 0;
+    if (is_pointer(from) && is_integer(type) && ambi_c_constant_address(node, &base, &offset) && !base)
+        node = ambi_c_integer(c, from, (uint64_t)offset); /* offsetof, as it once was written */
+    return narrowed(c, ambi_c_fold(c, ambi_c_node(c, NODE_CONVERT, type, node, NULL)));
+}
+
+lang_node *ambi_c_convert(lang_parser *c, lang_node *node, const lang_type *type) {
+    if (type->precision) type = type->kind == TYPE_CHAR ? ambi_c_char(c) : ambi_c_basic(type->kind);
+    return convert_to(c, ambi_c_value(c, node), ambi_c_unqualified(c, type));
+}
+
+static lang_node *promoted(lang_parser *c, lang_node *value) {
+    return convert_to(c, value, ambi_c_promoted(c, value->type));
+}
+
+lang_node *ambi_c_condition(lang_parser *c, lang_node *node) {
+    node = ambi_c_value(c, node);
+    if (!is_scalar(node->type)) refuse_operands(c, node->type, node->type);
+    return is_complex(node->type) ? ambi_c_binary(c, TOKEN_NOT_EQUAL, node, small_integer(c, 0)) : node;
+}
+
+lang_node *ambi_c_unary(lang_parser *c, int operation, lang_node *operand) {
+    if (operation == '!')
+        return ambi_c_fold(
+            c, operation_node(c, NODE_UNARY, '!', ambi_c_basic(TYPE_INT), ambi_c_condition(c, operand), NULL));
+    operand = ambi_c_value(c, operand);
+    const lang_type *type = operand->type;
+    if (!is_arithmetic(type) || (operation == '~' && is_floating(type))) refuse_operands(c, type, type);
+    if (operation == KEY_REAL || operation == KEY_IMAG) {
+        if (is_complex(type))
+            return ambi_c_fold(c, operation_node(c, NODE_UNARY, operation, real_type(type), operand, NULL));
+        if (operation == KEY_REAL) return operand;
+        lang_list steps = {operand, operand};
+        return ambi_c_sequence(c, &steps, ambi_c_convert(c, small_integer(c, 0), type));
+    }
+    operand = promoted(c, operand);
+    if (operation == '+') return operand;
+    return narrowed(c, ambi_c_fold(c, operation_node(c, NODE_UNARY, operation, operand->type, operand, NULL)));
+}
+
+static lang_node *elements_in(lang_parser *c, const lang_type *type) {
+    const lang_type *index_type = ambi_c_basic(TYPE_LONG), *flat = flat_type(type);
+    lang_node *product = NULL;
+    for (; type != flat; type = type->target) {
+        if (!type->count) ambi_c_require_complete(c, type);
+        lang_node *length =
+            type->count ? ambi_c_read(c, type->count) : ambi_c_integer(c, index_type, (uint64_t)type->length);
+        product = product ? ambi_c_binary(c, '*', product, length) : length;
+    }
+    if (!is_void(flat)) ambi_c_require_complete(c, flat);
+    return product;
+}
+
+lang_node *ambi_c_size_of(lang_parser *c, const lang_type *type) {
+    const lang_type *size_type = ambi_c_basic(TYPE_ULONG);
+    lang_node *elements = elements_in(c, type);
+    lang_node *size = ambi_c_integer(c, size_type, (uint64_t)ambi_c_size(flat_type(type)));
+    return elements ? ambi_c_binary(c, '*', elements, size) : size;
+}
+
+static lang_node *scaled_index(lang_parser *c, lang_node *index, const lang_type *target) {
+    if (!is_integer(index->type)) refuse_operands(c, index->type, target);
+    lang_node *elements = elements_in(c, target);
+    if (!elements) return promoted(c, index);
+    return ambi_c_binary(c, '*', ambi_c_convert(c, index, ambi_c_basic(TYPE_LONG)), elements);
+}
+
+/* GNU C steps a void pointer by bytes. */
+static lang_node *steppable(lang_parser *c, lang_node *pointer) {
+    if (!is_void(pointer->type->target)) return pointer;
+    return convert_to(c, pointer, ambi_c_pointer(c, ambi_c_basic(TYPE_UCHAR)));
+}
+
+static lang_node *offset_pointer(lang_parser *c, int operation, lang_node *pointer, lang_node *index) {
+    index = scaled_index(c, index, pointer->type->target);
+    if (index->kind == NODE_CONSTANT && index->bits == 0) return pointer;
+    lang_node *base = steppable(c, pointer);
+    return convert_to(c, operation_node(c, NODE_OFFSET, operation, base->type, base, index), pointer->type);
+}
+
+static lang_node *pointer_operation(lang_parser *c, int operation, lang_node *left, lang_node *right) {
+    if (is_comparison(operation)) {
+        const lang_type *type = is_pointer(left->type) ? left->type : right->type;
+        return ambi_c_fold(c, operation_node(c, NODE_BINARY, operation, ambi_c_basic(TYPE_INT),
+                                             convert_to(c, left, type), convert_to(c, right, type)));
+    }
+    if (operation == '+' && !is_pointer(left->type)) return offset_pointer(c, '+', right, left);
+    if (!is_pointer(left->type) || (operation != '+' && operation != '-')) refuse_operands(c, left->type, right->type);
+    if (operation == '+' || !is_pointer(right->type)) return offset_pointer(c, operation, left, right);
+
+    lang_node *elements = elements_in(c, left->type->target);
+    left = steppable(c, left);
+    lang_node *steps =
+        operation_node(c, NODE_BINARY, '-', ambi_c_basic(TYPE_LONG), left, convert_to(c, right, left->type));
+    return elements ? ambi_c_binary(c, '/', steps, elements) : steps;
+}
+
+static lang_node *logical(lang_parser *c, int operation, lang_node *left, lang_node *right) {
+    left = ambi_c_condition(c, left);
+    right = ambi_c_condition(c, right);
+    if (left->kind != NODE_CONSTANT)
+        return operation_node(c, NODE_LOGICAL, operation, ambi_c_basic(TYPE_INT), left, right);
+    if (ambi_c_is_true(left) == (operation == TOKEN_OR)) return small_integer(c, operation == TOKEN_OR);
+    return ambi_c_binary(c, TOKEN_NOT_EQUAL, right, small_integer(c, 0));
+}
+
+static bool suits(int operation, const lang_type *type) {
+    if (operation == '+' || operation == '-' || operation == '*' || operation == '/' || operation == TOKEN_EQUAL ||
+        operation == TOKEN_NOT_EQUAL)
+        return is_arithmetic(type);
+    return is_comparison(operation) ? is_real(type) : is_integer(type);
+}
+
+lang_node *ambi_c_binary(lang_parser *c, int operation, lang_node *left, lang_node *right) {
+    if (operation == TOKEN_AND || operation == TOKEN_OR) return logical(c, operation, left, right);
+    left = ambi_c_value(c, left);
+    right = ambi_c_value(c, right);
+    if (is_pointer(left->type) || is_pointer(right->type)) return pointer_operation(c, operation, left, right);
+    if (!suits(operation, left->type) || !suits(operation, right->type)) refuse_operands(c, left->type, right->type);
+
+    bool is_shift = operation == TOKEN_SHIFT_LEFT || operation == TOKEN_SHIFT_RIGHT,
+         compares = is_comparison(operation);
+    const lang_type *type = is_shift ? ambi_c_promoted(c, left->type) : ambi_c_common_type(c, left->type, right->type);
+    left = convert_to(c, left, is_complex(left->type) || compares ? type : real_type(type));
+    right = is_shift ? promoted(c, right)
+                     : convert_to(c, right, is_complex(right->type) || compares ? type : real_type(type));
+    if (compares) type = ambi_c_basic(TYPE_INT);
+    return narrowed(c, ambi_c_fold(c, operation_node(c, NODE_BINARY, operation, type, left, right)));
+}
+
+static bool is_null_pointer(const lang_node *node) {
+    if (!is_pointer(node->type)) return true;
+    return node->kind == NODE_CONSTANT && node->bits == 0 && is_void(node->type->target) &&
+           !node->type->target->qualifiers;
+}
+
+static const lang_type *choice_type(lang_parser *c, const lang_node *yes, const lang_node *no) {
+    const lang_type *a = yes->type, *b = no->type;
+    if (is_arithmetic(a) && is_arithmetic(b)) return ambi_c_common_type(c, a, b);
+    if (is_void(a) || is_void(b)) return ambi_c_basic(TYPE_VOID);
+    if (is_pointer(a) && is_null_pointer(no)) return a;
+    if (is_pointer(b) && is_null_pointer(yes)) return b;
+    if (!is_pointer(a)) return a;
+    const lang_type *left = ambi_c_unqualified(c, a->target), *right = ambi_c_unqualified(c, b->target);
+    const lang_type *target = is_array(left) && left->length < 0 && !left->count ? right : left;
+    if (!ambi_c_compatible(c, left, right)) target = ambi_c_basic(TYPE_VOID);
+    unsigned qualifiers = innermost_type(a->target)->qualifiers | innermost_type(b->target)->qualifiers;
+    return ambi_c_pointer(c, ambi_c_qualified(c, target, qualifiers));
+}
+
+lang_node *ambi_c_choice(lang_parser *c, lang_node *condition, lang_node *yes, lang_node *no) {
+    condition = ambi_c_condition(c, condition);
+    yes = ambi_c_value(c, yes);
+    no = ambi_c_value(c, no);
+    const lang_type *type = choice_type(c, yes, no);
+    if (condition->kind == NODE_CONSTANT) return convert_to(c, ambi_c_is_true(condition) ? yes : no, type);
+    return ambi_c_node3(c, NODE_CHOICE, type, condition, convert_to(c, yes, type), convert_to(c, no, type));
+}
