@@ -26,6 +26,7 @@ AC_CHECK_TOOLS([CXX], [g++ clang++ c++])
 AC_SEARCH_LIBS([dlopen], [dl])
 AC_SEARCH_LIBS([pthread_create], [pthread])
 AC_SEARCH_LIBS([sqrt], [m])
+AC_SEARCH_LIBS([timer_create], [rt])
 AMBI_NO_UNDEFINED
 AMBI_OPENMP
 AMBI_CUDA_TOOLKIT

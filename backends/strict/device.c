@@ -1,0 +1,111 @@
+/* The strict backend's table, its one device and its lock. */
+#include "strict.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdio.h>
+
+const ambi_services *ambi_strict_services;
+action ambi_strict_now;
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+/* The fault handler asks who holds the lock, and a plug-in's thread-local storage may allocate on first use. */
+static _Atomic(pthread_t) holder;
+static atomic_bool opened;
+
+static void take_lock(void) { pthread_mutex_lock(&lock); }
+static void drop_lock(void) { pthread_mutex_unlock(&lock); }
+
+void ambi_strict_enter(void) {
+    take_lock();
+    atomic_store_explicit(&holder, pthread_self(), memory_order_relaxed);
+    ambi_strict_now = (action){ambi_strict_services->call_name(), NULL, ambi_strict_services->call_site()};
+}
+
+ambi_status ambi_strict_leave(ambi_status status) {
+    ambi_strict_guard_loans();
+    atomic_store_explicit(&holder, 0, memory_order_relaxed);
+    drop_lock();
+    return status;
+}
+
+bool ambi_strict_entered(void) {
+    return pthread_equal(atomic_load_explicit(&holder, memory_order_relaxed), pthread_self());
+}
+
+ambi_status ambi_strict_no_memory(void) {
+    return ambi_strict_services->fail(AMBI_ERROR_OUT_OF_MEMORY, 0, "the host is out of memory");
+}
+
+/* This runs after the program's exit handlers and destructors, which may free. Another thread may still be at work. */
+__attribute__((destructor(101))) static void at_exit(void) {
+    if (!atomic_load(&opened) || pthread_mutex_trylock(&lock) != 0) return;
+    ambi_strict_abandon_loans();
+    ambi_strict_list_leaks();
+    drop_lock();
+}
+
+static ambi_status probe(int *count) {
+    *count = 1;
+    return AMBI_OK;
+}
+
+static ambi_status describe(int ordinal, ambi_properties *properties) {
+    (void)ordinal;
+    snprintf(properties->model, sizeof properties->model, "Checking CPU");
+    properties->processors = 1;
+    properties->cores_per_processor = 1;
+    properties->total_memory = ambi_strict_total_memory();
+    return AMBI_OK;
+}
+
+static ambi_status open_device(int ordinal, ambi_backend_device **device) {
+    (void)ordinal;
+    *device = NULL;
+    if (atomic_exchange(&opened, true)) return AMBI_OK;
+    ambi_strict_memory_start();
+    ambi_strict_catch_faults();
+    pthread_atfork(take_lock, drop_lock, drop_lock);
+    return AMBI_OK;
+}
+
+/* No other library allocates on this device. */
+static ambi_memory_kind locate(ambi_backend_device *device, const void *pointer) {
+    (void)device, (void)pointer;
+    return AMBI_MEMORY_HOST;
+}
+
+const ambi_backend *AMBI_BACKEND_ENTRY(const ambi_services *services) {
+    static const ambi_backend table = {.abi = AMBI_BACKEND_ABI,
+                                       .size = sizeof table,
+                                       .name = "strict",
+                                       .priority = 0,
+                                       .probe = probe,
+                                       .describe = describe,
+                                       .open = open_device,
+                                       .device_memory = ambi_strict_device_memory,
+                                       .stream_create = ambi_strict_stream_create,
+                                       .stream_destroy = ambi_strict_stream_destroy,
+                                       .stream_sync = ambi_strict_stream_sync,
+                                       .stream_poll = ambi_strict_stream_poll,
+                                       .device_sync = ambi_strict_device_sync,
+                                       .event_create = ambi_strict_event_create,
+                                       .event_destroy = ambi_strict_event_destroy,
+                                       .event_record = ambi_strict_event_record,
+                                       .event_wait = ambi_strict_event_wait,
+                                       .event_sync = ambi_strict_event_sync,
+                                       .event_poll = ambi_strict_event_poll,
+                                       .event_elapsed = ambi_strict_event_elapsed,
+                                       .alloc = ambi_strict_alloc,
+                                       .free = ambi_strict_free,
+                                       .locate = locate,
+                                       .fill = ambi_strict_fill,
+                                       .fill_value = ambi_strict_fill_value,
+                                       .copy = ambi_strict_copy,
+                                       .upload = ambi_strict_upload,
+                                       .download = ambi_strict_download,
+                                       .launch = ambi_strict_launch,
+                                       .refused = ambi_strict_refused};
+    ambi_strict_services = services;
+    return &table;
+}

@@ -1,0 +1,155 @@
+/* Running a launch, and choosing which launches to examine. */
+#include "launch.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Examining a launch costs many times the launch. A kernel's first launch from a line, over a range, is always
+ * examined. Others are while the kernel has credit, which it earns by running. */
+static const double new_shape_seconds = 0.4, first_credit = 0.05, credit_a_launch = 4e-6;
+
+static bool is_new_shape(const run *r) {
+    history *h = r->history;
+    const ambi_site site = ambi_strict_now.site;
+    const uint64_t traits[] = {(uintptr_t)site.file, (uint64_t)site.line, (uint64_t)r->launch.span.count, r->may_race};
+    uint64_t shape = ambi_strict_digest(0, traits, sizeof traits);
+    for (int s = 0; s < h->shape_count; s++)
+        if (h->shapes[s] == shape) return false;
+    if (h->shape_count == MOST_SHAPES) return false;
+    h->shapes[h->shape_count++] = shape;
+    return true;
+}
+
+static bool is_vague(const run *r) {
+    for (const use *u = r->uses; u < r->uses + r->use_count; u++)
+        if (u->vague) return true;
+    return r->roams;
+}
+
+/* Returns whether the kernel's credit is at stake. */
+static bool plan(run *r) {
+    if (!r->may_race && !is_vague(r)) return false;
+    if (!*r->launch.own && (*r->launch.own = calloc(1, sizeof(history))))
+        ((history *)*r->launch.own)->credit = first_credit;
+    history *h = r->history = *r->launch.own;
+    if (!h) return false;
+    if (is_new_shape(r)) {
+        r->examined = true;
+        r->allowance = new_shape_seconds / h->shape_count;
+        return false;
+    }
+    if (!r->may_race && !ambi_strict_many_streams()) return false;
+    r->examined = h->credit > 0;
+    r->allowance = h->credit;
+    return true;
+}
+
+/* Gives the accumulators' targets to `visit`. */
+static void each_accumulator(run *r, void (*visit)(run *r, extent target)) {
+    const ambi_kernel *kernel = r->launch.kernel;
+    for (const ambi_parameter *p = kernel->parameters; p < kernel->parameters + kernel->parameter_count; p++) {
+        if (p->kind == AMBI_PARAMETER_VALUE) continue;
+        const void *target = NULL;
+        memcpy((void *)&target, (const char *)r->launch.arguments + p->offset, sizeof target);
+        visit(r, extent_at(target, p->size));
+    }
+}
+
+static void open_accumulator(run *r, extent target) {
+    const block *b = ambi_strict_claim(r->stream, r->when, target, true, !r->launch.host_accumulators);
+    if (b) ambi_strict_open(b);
+}
+
+static void close_accumulator(run *r, extent target) {
+    (void)r;
+    const block *b = ambi_strict_find(target.start);
+    if (b) ambi_strict_close(b);
+}
+
+/* A kernel that roams could otherwise use these blocks unseen. */
+static void set_host_blocks(int protection) {
+    for (const block *b = ambi_strict_live(true); b; b = b->next) {
+        ambi_strict_borrow(b->pages);
+        if (!b->use) ambi_strict_protect(b, protection);
+    }
+}
+
+static void open_blocks(run *r) {
+    if (r->watched) ambi_strict_take_signals();
+    if (r->roams) set_host_blocks(PROT_NONE);
+    for (use *u = r->uses; u < r->uses + r->use_count; u++) {
+        if (host_may_touch(u->block)) {
+            ambi_strict_borrow(u->block->pages);
+            ambi_strict_check_margins(u->block, "the host");
+        }
+        if (r->watched)
+            ambi_strict_set_protection(u, u->how & USE_CHANGES ? READ_WRITE : PROT_READ);
+        else
+            ambi_strict_open(u->block);
+    }
+}
+
+static void close_blocks(run *r) {
+    for (const use *u = r->uses; u < r->uses + r->use_count; u++)
+        (r->watched ? ambi_strict_rest : ambi_strict_close)(u->block);
+    if (r->roams) set_host_blocks(READ_WRITE);
+    if (r->watched) ambi_strict_return_signals();
+}
+
+static void run_for_real(run *r, ambi_job *job) {
+    double start = r->history ? ambi_strict_services->seconds() : 0;
+    ambi_strict_set_running(r);
+    job->run(job, 0, job->units);
+    ambi_strict_set_running(NULL);
+    if (r->history) r->seconds = ambi_strict_services->seconds() - start;
+    for (const use *u = r->uses; u < r->uses + r->use_count; u++)
+        if (u->how & USE_CHANGES) ambi_strict_check_margins(u->block, "a kernel");
+}
+
+static void run_examined(run *r, ambi_job *job) {
+    ambi_strict_sample(r);
+    for (use *u = r->uses; u < r->uses + r->use_count; u++)
+        if (u->how & USE_CHANGES && (r->may_race || u->vague)) ambi_strict_copy_before(r, u);
+    run_for_real(r, job);
+    for (use *u = r->uses; u < r->uses + r->use_count; u++)
+        if (u->before && u->vague) ambi_strict_mark_changes(u, u->before);
+    if (r->may_race && !r->too_large) ambi_strict_find_races(r);
+}
+
+/* The core folds the accumulators when this returns, so experiments see the memory that the kernel saw. */
+static void run_job(ambi_job *job) {
+    run *r = (run *)job->launch;
+    open_blocks(r);
+    (r->examined ? run_examined : run_for_real)(r, job);
+    close_blocks(r);
+    each_accumulator(r, open_accumulator);
+}
+
+static ambi_status carry_out(run *r) {
+    bool on_credit = plan(r);
+    r->watched |= r->examined;
+    double start = on_credit && r->examined ? ambi_strict_services->seconds() : 0;
+    ambi_status status = ambi_strict_services->run_on_host(&r->launch, run_job, 1);
+    each_accumulator(r, close_accumulator);
+    ambi_strict_record(r);
+    if (on_credit) r->history->credit += r->seconds + credit_a_launch;
+    if (on_credit && r->examined) r->history->credit -= ambi_strict_services->seconds() - start - r->seconds;
+    if (r->launch.host_accumulators) ambi_strict_finish(r->stream);
+    return status;
+}
+
+ambi_status ambi_strict_launch(ambi_backend_stream *stream, const ambi_launch *launch) {
+    ambi_strict_enter();
+    ambi_strict_now.kernel = launch->kernel->name;
+    static _Alignas(4096) unsigned char arguments[AMBI_MAX_PARAMETER_BYTES];
+    run r = {.launch = *launch, .given = launch, .stream = stream, .when = ambi_strict_issue(stream)};
+    r.launch.arguments = memcpy(arguments, launch->arguments, launch->kernel->arguments_size);
+
+    ambi_status status = ambi_strict_gather(&r, arguments);
+    if (status == AMBI_OK) status = carry_out(&r);
+    for (use *u = r.uses; u < r.uses + r.use_count; u++) {
+        u->block->use = 0;
+        free(u->before);
+    }
+    return ambi_strict_leave(status);
+}

@@ -1,0 +1,125 @@
+/* A launch in progress, and the experiments that are made on it. */
+#ifndef AMBI_STRICT_LAUNCH_H
+#define AMBI_STRICT_LAUNCH_H
+
+#include "strict.h"
+
+enum { USE_CHANGES = AMBI_USE_WRITE | AMBI_USE_ATOMIC, MOST_SAMPLES = 32, MOST_SHAPES = 16 };
+
+/* All that a kernel may do to one block. */
+typedef struct use {
+    block *block;
+    extent where; /* Both ends are multiples of 8. */
+    uint32_t how; /* AMBI_USE_READ, _WRITE and _ATOMIC. */
+    const char *name;
+    const unsigned char *pointer; /* That `name` stands for. */
+    uint32_t element_size;
+    bool shared;  /* Two iterations may touch one byte. */
+    bool vague;   /* Which bytes are touched is not known beforehand. */
+    bool reached; /* It may be touched through a pointer that is not among the arguments. */
+    int protection;
+
+    /* Copies of `where`, in an examined launch that may change it: before it, after it, and during a trial. */
+    unsigned char *before, *after, *midway;
+    unsigned char *seen[2]; /* A bit for each byte that was seen to be touched, and to be written. May be null. */
+} use;
+
+/* What is kept of a kernel from launch to launch. */
+typedef struct history {
+    double credit; /* Seconds that examining it may take. */
+    uint64_t shapes[MOST_SHAPES];
+    int shape_count;
+    unsigned next_trial;
+    bool noisy; /* Its output varies though no race was found, as with a struct's padding. */
+} history;
+
+/* The first byte that an iteration writes. */
+typedef struct sample {
+    int64_t item;
+    unsigned char *at;
+} sample;
+
+typedef struct run {
+    ambi_launch launch; /* First, so that a job finds the rest. With traps for host pointers among its arguments. */
+    const ambi_launch *given;
+    ambi_backend_stream *stream;
+    moment when;
+    use *uses;
+    size_t use_count;
+
+    bool roams;     /* It may touch blocks that its arguments do not point into. */
+    bool may_race;  /* As far as its facts tell. */
+    bool examined;  /* Experiments are made. */
+    bool watched;   /* Each block has its own protection, so that a fault tells of any other use. */
+    size_t copied;  /* Bytes in all `before`. */
+    bool too_large; /* Some `before` is missing. */
+
+    history *history;
+    double allowance, seconds; /* For the experiments; of the real run. */
+    void *partials[AMBI_MAX_PARAMETERS];
+    size_t partial_bytes; /* They are one array. */
+    sample samples[MOST_SAMPLES];
+    size_t sample_count;
+} run;
+
+static inline uint64_t word_at(const unsigned char *at) {
+    uint64_t word = 0;
+    __builtin_memcpy(&word, at, sizeof word);
+    return word;
+}
+
+/* All ones in each byte in which two words differ. */
+static inline uint64_t differing(uint64_t a, uint64_t b) {
+    const uint64_t low = UINT64_C(0x7f7f7f7f7f7f7f7f), d = a ^ b;
+    return (((((d & low) + low) | d) & ~low) >> 7) * 0xff;
+}
+
+/* ---- uses.c ---- */
+
+ambi_status ambi_strict_gather(run *r, unsigned char *arguments);
+void ambi_strict_copy_before(run *r, use *u);
+void ambi_strict_set_protection(use *u, int protection);
+use *ambi_strict_use_at(const run *r, const unsigned char *at); /* Null unless `at` is in a used block's pages. */
+void ambi_strict_mark(use *u, bool written, const unsigned char *at, size_t bytes);
+void ambi_strict_mark_changes(use *u, const unsigned char *earlier); /* As written. */
+void ambi_strict_record(run *r);
+/* A fault in the real run. It returns if the kernel may go on. */
+void ambi_strict_kernel_fault(run *r, unsigned char *at);
+
+/* ---- rerun.c ---- */
+
+/* The items from `first` to `end` whose bits under `mask` have the parity `side`. */
+typedef struct part {
+    int64_t first, end;
+    uint64_t mask;
+    int side;
+    bool backwards;
+} part;
+
+double ambi_strict_cpu_seconds(void);
+bool ambi_strict_is_run_whole(const run *r); /* Of a very long range only the ends are run again. */
+void ambi_strict_indices(const run *r, int64_t item, int64_t *indices);
+
+/* Between these, parts can be run and nothing is printed. The first may fail. */
+bool ambi_strict_reruns_begin(run *r);
+void ambi_strict_reruns_end(run *r);
+/* False if the part faults or does not end. Accumulators go to r->partials. */
+bool ambi_strict_rerun(run *r, part items);
+/* Finds, without changing memory, what a few iterations touch first. */
+void ambi_strict_sample(run *r);
+
+/* ---- races.c ---- */
+
+/* After the real run, whose results it leaves as they are. */
+void ambi_strict_find_races(run *r);
+
+/* ---- fault.c ---- */
+
+void ambi_strict_set_running(run *r);
+/* Between these the backend gets the signals that it provokes, whatever the program has done about them. */
+void ambi_strict_take_signals(void);
+void ambi_strict_return_signals(void);
+/* Calls `body`. False if a signal ended it; *at is then the address of the fault, or null. */
+bool ambi_strict_attempt(void (*body)(const void *context), const void *context, unsigned char **at);
+
+#endif

@@ -1,0 +1,81 @@
+/* Fills, copies, uploads and downloads. */
+#include "strict.h"
+
+#include <string.h>
+
+void ambi_strict_stop_read_only(const block *b) {
+    ambi_strict_report("write to an input", "the device writes memory that was mapped with AMBI_IN");
+    ambi_strict_stop(b, "the host's array would change on the CPU and not on a GPU; map it with AMBI_INOUT");
+}
+
+block *ambi_strict_claim(ambi_backend_stream *stream, moment when, extent where, bool written, bool lasting) {
+    block *b = ambi_strict_find(where.start);
+    if (b && (b->freed || where.start < b->data.start))
+        ambi_strict_stop_stray("the call", written ? "writes" : "reads", b, where.start);
+    /* Before its first use a mapping is still being filled. */
+    if (b && b->read_only && written && b->last.call) ambi_strict_stop_read_only(b);
+
+    if (b) {
+        const touch made = {.where = where, .how = written ? AMBI_USE_WRITE : AMBI_USE_READ, .when = when};
+        ambi_strict_touch(stream, b, made, lasting);
+        b->last = ambi_strict_now;
+    } else {
+        ambi_strict_check_loans(stream, where, written);
+    }
+    if (!b || host_may_touch(b)) {
+        ambi_strict_borrow(where);
+        if (lasting) ambi_strict_lend(where, written, when);
+    }
+    return b;
+}
+
+ambi_status ambi_strict_fill_value(ambi_backend_stream *stream, void *to, const void *value, size_t size,
+                                   size_t count) {
+    ambi_strict_enter();
+    size_t bytes = size * count;
+    const block *b = ambi_strict_claim(stream, ambi_strict_issue(stream), extent_at(to, bytes), true, true);
+    ambi_strict_open(b);
+    if (size == 1) {
+        memset(to, *(const unsigned char *)value, bytes);
+    } else {
+        memcpy(to, value, size);
+        for (size_t done = size; done < bytes; done *= 2)
+            memcpy((char *)to + done, to, bytes - done < done ? bytes - done : done);
+    }
+    ambi_strict_close(b);
+    return ambi_strict_leave(AMBI_OK);
+}
+
+ambi_status ambi_strict_fill(ambi_backend_stream *stream, void *to, unsigned char byte, size_t bytes) {
+    return ambi_strict_fill_value(stream, to, &byte, 1, bytes);
+}
+
+/* What the call is done with when it returns. A blocking upload does not wait for the stream. */
+typedef enum done_with { DONE_WITH_NOTHING, DONE_WITH_SOURCE, DONE_WITH_STREAM } done_with;
+
+static ambi_status move(ambi_backend_stream *stream, void *to, const void *from, size_t bytes, done_with done) {
+    ambi_strict_enter();
+    moment when = ambi_strict_issue(stream);
+    const block *source = ambi_strict_claim(stream, when, extent_at(from, bytes), false, done == DONE_WITH_NOTHING);
+    const block *target = ambi_strict_claim(stream, when, extent_at(to, bytes), true, done != DONE_WITH_STREAM);
+    if (source) ambi_strict_open(source);
+    if (target) ambi_strict_open(target);
+    memcpy(to, from, bytes);
+    if (source) ambi_strict_close(source);
+    if (target) ambi_strict_close(target);
+    if (done == DONE_WITH_STREAM) ambi_strict_finish(stream);
+    return ambi_strict_leave(AMBI_OK);
+}
+
+ambi_status ambi_strict_copy(ambi_backend_stream *stream, void *to, const void *from, size_t bytes) {
+    return move(stream, to, from, bytes, DONE_WITH_NOTHING);
+}
+
+ambi_status ambi_strict_upload(ambi_backend_stream *stream, void *to, const void *host, size_t bytes, bool blocking) {
+    return move(stream, to, host, bytes, blocking ? DONE_WITH_SOURCE : DONE_WITH_NOTHING);
+}
+
+ambi_status ambi_strict_download(ambi_backend_stream *stream, void *host, const void *from, size_t bytes,
+                                 bool blocking) {
+    return move(stream, host, from, bytes, blocking ? DONE_WITH_STREAM : DONE_WITH_NOTHING);
+}

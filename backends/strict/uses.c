@@ -1,0 +1,257 @@
+/* Which blocks a launch uses: from its arguments beforehand, and from its faults as it runs. */
+#include "launch.h"
+
+#include <endian.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { TRAP_BYTES = 16 << 20, TRAPS = 16, MOST_COPIED = 512 << 20 };
+
+static use *uses;
+static size_t capacity;
+
+/* A kernel may carry a host pointer that it never follows. So it gets a pointer to closed pages instead. */
+static unsigned char *traps;
+static struct {
+    const unsigned char *pointer;
+    const char *name;
+} trapped[TRAPS];
+static size_t trap_count;
+
+static unsigned char *trap_for(const unsigned char *pointer, const char *name) {
+    if (!traps) {
+        void *made = mmap(NULL, (size_t)TRAPS * TRAP_BYTES, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        if (made == MAP_FAILED) return NULL;
+        traps = made;
+    }
+    size_t t = 0;
+    while (t < trap_count && t < TRAPS - 1 && trapped[t].pointer != pointer) t++;
+    if (t == trap_count) {
+        trapped[trap_count++].pointer = pointer;
+        trapped[t].name = name;
+    }
+    return traps + t * TRAP_BYTES + TRAP_BYTES / 16 + (uintptr_t)pointer % AMBI_ALIGNMENT;
+}
+
+static bool is_mapped(unsigned char *at) {
+    unsigned char resident = 0;
+    return mincore(at - (uintptr_t)at % ambi_strict_page, 1, &resident) == 0;
+}
+
+static size_t argument_offset(const run *r, const ambi_pointer_fact *fact) {
+    return r->launch.kernel->parameters[fact->parameter].offset + fact->offset;
+}
+
+/* What one pointer argument may touch. */
+typedef struct reach {
+    unsigned char *pointer, *anchor; /* The anchor is the first element that is touched, if that is known. */
+    block *block;                    /* Null unless the anchor is in or near a live one. */
+    extent where;
+    uint32_t how;
+    bool own;   /* Each iteration keeps to its element of `where`. */
+    bool exact; /* And all of `where` is touched. */
+} reach;
+
+static reach reach_of(const run *r, const ambi_pointer_fact *fact) {
+    reach to = {.how = fact->use & AMBI_USE_ANY};
+    if (!(r->launch.facts->flags & AMBI_FACT_ATOMICS)) to.how &= ~(uint32_t)AMBI_USE_ATOMIC;
+    memcpy((void *)&to.pointer, (const char *)r->given->arguments + argument_offset(r, fact), sizeof to.pointer);
+    if (!to.how || !to.pointer) return (reach){0};
+
+    int64_t offset = 0, bytes = 0, size = fact->element_size;
+    to.own = fact->use & AMBI_USE_OWN_INDEX && !__builtin_mul_overflow(r->launch.span.begin[2], size, &offset) &&
+             !__builtin_mul_overflow(r->launch.span.count, size, &bytes);
+    to.anchor = to.own && fact->use & AMBI_USE_ALWAYS ? to.pointer + offset : to.pointer;
+    to.block = ambi_strict_find(to.anchor);
+    if (to.block && to.block->freed) to.block = NULL;
+    if (!to.block) return to;
+
+    to.where = to.block->data;
+    int64_t first = to.pointer - to.where.start + offset, all = (int64_t)size_of(to.where);
+    if (to.own && first > 0) to.where.start += first < all ? first : all;
+    if (to.own && bytes < all - first)
+        to.where.end = first + bytes > 0 ? to.block->data.start + first + bytes : to.where.start;
+    /* Of a struct, a kernel may touch only some members. */
+    to.exact = to.own && fact->use & AMBI_USE_ALWAYS && size <= 8;
+    return to;
+}
+
+static extent in_words(extent e) { return (extent){e.start - (uintptr_t)e.start % 8, e.end + -(uintptr_t)e.end % 8}; }
+
+static use *add_use(run *r, block *b, extent where) {
+    if (r->use_count == capacity) {
+        use *more = realloc(uses, (2 * capacity + 16) * sizeof *more);
+        if (!more) return NULL;
+        r->uses = uses = more;
+        capacity = 2 * capacity + 16;
+    }
+    b->use = ++r->use_count;
+    use *u = &uses[b->use - 1];
+    *u = (use){.block = b, .where = in_words(where), .protection = PROT_NONE};
+    return u;
+}
+
+static bool add_reach(run *r, const ambi_pointer_fact *fact, const reach *to) {
+    use *u = to->block->use ? &uses[to->block->use - 1] : add_use(r, to->block, to->where);
+    if (!u) return false;
+    bool another = u->name && (u->pointer != to->pointer || u->element_size != fact->element_size);
+    u->shared |= !to->own || (another && !r->launch.disjoint);
+    u->vague |= !to->exact;
+    if (!u->name || (to->how & USE_CHANGES && !(u->how & USE_CHANGES))) {
+        u->name = fact->name;
+        u->pointer = to->pointer;
+        u->element_size = fact->element_size;
+    }
+    u->how |= to->how;
+    extent words = in_words(to->where);
+    if (words.start < u->where.start) u->where.start = words.start;
+    if (words.end > u->where.end) u->where.end = words.end;
+    return true;
+}
+
+static bool add_pointer(run *r, const ambi_pointer_fact *fact, unsigned char *arguments) {
+    reach to = reach_of(r, fact);
+    if (!to.how) return true;
+    if (to.block) {
+        /* A pointer that is shifted out of its array, to index from 1 say, may have landed near another. */
+        r->roams |= !holds(to.block->data, to.anchor) && to.anchor != to.block->data.end;
+        return add_reach(r, fact, &to);
+    }
+    if (ambi_strict_find(to.anchor) || !is_mapped(to.anchor)) {
+        r->roams = true;
+        return true;
+    }
+    unsigned char *trap = trap_for(to.pointer, fact->name);
+    memcpy(arguments + argument_offset(r, fact), (const void *)&trap, sizeof trap);
+    return trap != NULL;
+}
+
+/* What an unknown pointer may do to any block. */
+static uint32_t roaming_use(const run *r) {
+    return r->launch.facts->flags & AMBI_FACT_ATOMICS ? AMBI_USE_ANY : AMBI_USE_READ | AMBI_USE_WRITE;
+}
+
+ambi_status ambi_strict_gather(run *r, unsigned char *arguments) {
+    const ambi_facts *facts = r->launch.facts;
+    r->uses = uses;
+    trap_count = 0;
+    r->roams = facts->flags & (AMBI_FACT_INDIRECT_READS | AMBI_FACT_INDIRECT_WRITES);
+    for (uint32_t p = 0; p < facts->pointer_count; p++)
+        if (!add_pointer(r, &facts->pointers[p], arguments)) return ambi_strict_no_memory();
+
+    r->watched = r->may_race = r->roams;
+    for (use *u = uses; u < uses + r->use_count; u++) {
+        if (r->roams) {
+            u->where = in_words(u->block->data);
+            u->shared = u->vague = true;
+            u->how |= u->how & USE_CHANGES && facts->flags & AMBI_FACT_INDIRECT_WRITES ? roaming_use(r) : AMBI_USE_READ;
+        }
+        if (u->block->read_only && u->how & USE_CHANGES) {
+            u->how = AMBI_USE_READ;
+            r->watched = true;
+        }
+        r->may_race |= u->shared && (u->how & USE_CHANGES) == AMBI_USE_WRITE;
+    }
+    r->may_race &= r->launch.span.count > 1;
+    return AMBI_OK;
+}
+
+void ambi_strict_set_protection(use *u, int protection) {
+    if (u->protection != protection) ambi_strict_protect(u->block, protection);
+    u->protection = protection;
+}
+
+void ambi_strict_copy_before(run *r, use *u) {
+    size_t bytes = size_of(u->where);
+    r->copied += bytes;
+    u->before = r->copied <= MOST_COPIED ? malloc(bytes + 1) : NULL;
+    if (u->before)
+        memcpy(u->before, u->where.start, bytes);
+    else
+        r->too_large = true;
+}
+
+use *ambi_strict_use_at(const run *r, const unsigned char *at) {
+    const block *b = ambi_strict_find(at);
+    return b && b->use && holds(b->pages, at) ? &r->uses[b->use - 1] : NULL;
+}
+
+void ambi_strict_mark(use *u, bool written, const unsigned char *at, size_t bytes) {
+    if (!u->seen[written]) u->seen[written] = calloc(size_of(u->where) / 8 + 1, 1);
+    for (; u->seen[written] && bytes-- && holds(u->where, at); at++) {
+        size_t offset = (size_t)(at - u->where.start);
+        u->seen[written][offset / 8] |= (unsigned char)(1U << offset % 8);
+    }
+}
+
+void ambi_strict_mark_changes(use *u, const unsigned char *earlier) {
+    ambi_strict_mark(u, true, u->where.start, 0);
+    unsigned char *bits = u->seen[true];
+    for (size_t at = 0, bytes = size_of(u->where); bits && at < bytes; at += 8) {
+        uint64_t changed = le64toh(differing(word_at(u->where.start + at), word_at(earlier + at)));
+        /* Keeps bit k of byte k, and adds the bytes. */
+        bits[at / 8] |= (unsigned char)((changed & UINT64_C(0x8040201008040201)) * UINT64_C(0x0101010101010101) >> 56);
+    }
+}
+
+static _Noreturn void stop_at_fault(const run *r, const block *b, const unsigned char *at) {
+    size_t trap = ((uintptr_t)at - (uintptr_t)traps) / TRAP_BYTES;
+    if (b && (b->freed || !holds(b->data, at))) ambi_strict_stop_stray("a kernel", "touches", b, at);
+    if (!b && trap_count) {
+        if (trap >= trap_count) trap = trap_count - 1;
+        ambi_strict_report("host pointer for device memory", "a kernel uses %s (%p), which points to the host's memory",
+                           trapped[trap].name, (const void *)trapped[trap].pointer);
+        ambi_strict_stop(NULL, "give it memory from ambi_alloc, ambi_clone or ambi_map");
+    }
+    ambi_strict_report((uintptr_t)at < TRAP_BYTES ? "invalid pointer" : "out of bounds",
+                       "a kernel touches %p, which is in none of the allocations that it was given", (const void *)at);
+    for (const use *u = r->uses; u < r->uses + r->use_count; u++)
+        if (u->name) ambi_strict_note_action(u->name, &(action){"is from the call", NULL, u->block->made.site});
+    ambi_strict_stop(NULL, NULL);
+}
+
+/* A block is opened for reading at its first fault, and for writing at its second. */
+void ambi_strict_kernel_fault(run *r, unsigned char *at) {
+    block *b = ambi_strict_find(at);
+    if (!b || b->freed || !holds(b->data, at)) stop_at_fault(r, b, at);
+    use *u = b->use ? &uses[b->use - 1] : r->roams ? add_use(r, b, b->data) : NULL;
+    if (u && u->protection == PROT_READ && b->read_only) ambi_strict_stop_read_only(b);
+    if (!u || !r->roams || u->protection == READ_WRITE) stop_at_fault(r, b, at);
+
+    bool written = u->protection == PROT_READ;
+    u->shared = u->vague = u->reached = true;
+    u->how |= written ? roaming_use(r) : AMBI_USE_READ;
+    ambi_strict_set_protection(u, written ? READ_WRITE : PROT_READ);
+    if (r->examined) ambi_strict_mark(u, written, at, 1);
+    if (r->examined && written) ambi_strict_copy_before(r, u);
+}
+
+/* Where atomics and plain accesses mix, a byte counts as the kind that clashes least. */
+static uint32_t as_touch(uint32_t how, bool written) {
+    if (how & AMBI_USE_ATOMIC) return written || how == AMBI_USE_ATOMIC ? AMBI_USE_ATOMIC : 0;
+    return written ? AMBI_USE_WRITE : AMBI_USE_READ;
+}
+
+static void record_extent(run *r, block *b, extent where, uint32_t how, bool exact) {
+    bool written = how & USE_CHANGES, lasting = !r->launch.host_accumulators;
+    const touch made = {.where = where, .how = exact ? as_touch(how, written) : 0, .when = r->when};
+    ambi_strict_touch(r->stream, b, made, lasting);
+    if (lasting && host_may_touch(b) && size_of(where)) ambi_strict_lend(where, written, r->when);
+}
+
+void ambi_strict_record(run *r) {
+    const ambi_facts *facts = r->launch.facts;
+    for (uint32_t p = 0; p < facts->pointer_count; p++) {
+        reach to = reach_of(r, &facts->pointers[p]);
+        if (to.block) record_extent(r, to.block, to.where, to.block->read_only ? AMBI_USE_READ : to.how, to.exact);
+    }
+    for (use *u = uses; u < uses + r->use_count; u++) {
+        if (u->reached) record_extent(r, u->block, u->block->data, u->how, false);
+        for (int written = 0; written < 2; written++) {
+            const touch made = {
+                .where = u->where, .how = as_touch(u->how, written), .bits = u->seen[written], .when = r->when};
+            if (made.bits) ambi_strict_touch(r->stream, u->block, made, !r->launch.host_accumulators);
+        }
+        u->block->last = ambi_strict_now;
+    }
+}
