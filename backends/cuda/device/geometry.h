@@ -1,0 +1,25 @@
+/* What a launch tells the GPU besides the kernel's arguments. It is C, and also the start of the entries' source. With
+ * 4000 bytes of arguments, its 96 reach CUDA's limit. */
+
+typedef struct ambi_shape_geometry {
+    long long begin[3];
+    unsigned long long height, width, count; /* The extents of axes 1 and 2, and all items. */
+    /* For n below 2^63, n / d is the high half of n * magic, shifted. A magic of 0 divides by 1. */
+    unsigned long long height_magic, width_magic;
+    unsigned char height_shift, width_shift;
+    unsigned char rounds_shift; /* Accumulators: a chunk has 1 << this rounds. */
+    union {
+        unsigned long long first; /* Without accumulators: threads in earlier launches over this range. */
+        unsigned long long depth; /* In tiles: the extent of axis 0. */
+        unsigned *arrivals;       /* With: the count of blocks that have finished. */
+    };
+    char *partials; /* For each accumulator in turn, a result a chunk. */
+    char *totals;   /* Pinned memory: for each accumulator in turn, its total, if its pointer is null. */
+} ambi_shape_geometry;
+
+enum {
+    AMBI_SHAPE_LANES = 256,
+    AMBI_SHAPE_TILE_DEPTH = 4,  /* Items that a thread of a tile takes along the outermost axis. */
+    AMBI_SHAPE_TILE_ALIGN = 32, /* A tile starts at a multiple of this on the innermost one. */
+    AMBI_SHAPE_SLOT = 256       /* Each accumulator's part of `partials` and `totals` is a multiple of this. */
+};

@@ -1,0 +1,110 @@
+/* Opening the driver, wording its errors, and entering its contexts. */
+#include "driver.h"
+
+#include <dlfcn.h>
+#include <pthread.h>
+#include <stdlib.h>
+
+/* Asking for a later version would give some calls more arguments. */
+enum { FLOOR = 12000 };
+
+driver_table ambi_cuda_driver;
+const ambi_services *ambi_cuda_services;
+
+static void note_fork(void) { ambi_cuda_driver.forked = true; }
+
+static ambi_status no_device(CUresult result) {
+    const char *visible = getenv("CUDA_VISIBLE_DEVICES");
+    if (!visible) return ambi_cuda_services->fail(AMBI_ERROR_NO_DEVICE, (int)result, "the driver finds no GPU");
+    return ambi_cuda_services->fail(AMBI_ERROR_NO_DEVICE, (int)result,
+                                    "the driver finds no GPU; CUDA_VISIBLE_DEVICES is \"%.200s\"", visible);
+}
+
+static ambi_status look_up_calls(PFN_cuGetProcAddress_v12000 look_up) {
+    static const struct {
+        const char *name;
+        void *slot;
+    } calls[] = {
+#define ENTRY(name, version) {"cu" #name, (void *)&ambi_cuda_driver.name},
+        DRIVER_CALLS(ENTRY)
+#undef ENTRY
+    };
+    for (size_t c = 0; c < sizeof calls / sizeof *calls; c++)
+        if (look_up(calls[c].name, (void **)calls[c].slot, FLOOR, CU_GET_PROC_ADDRESS_LEGACY_STREAM, NULL) !=
+                CUDA_SUCCESS ||
+            !*(void **)calls[c].slot)
+            return FAIL(AMBI_ERROR_NO_DEVICE, "the driver lacks %s", calls[c].name);
+    return AMBI_OK;
+}
+
+ambi_status ambi_cuda_driver_start(void) {
+    void *library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
+    if (!library) return FAIL(AMBI_ERROR_NO_DEVICE, "there is no NVIDIA driver (%s)", dlerror());
+    PFN_cuInit_v2000 start = NULL;
+    PFN_cuDriverGetVersion_v2020 get_version = NULL;
+    PFN_cuGetProcAddress_v12000 look_up = NULL;
+    *(void **)&start = dlsym(library, "cuInit");
+    *(void **)&get_version = dlsym(library, "cuDriverGetVersion");
+    *(void **)&look_up = dlsym(library, "cuGetProcAddress_v2");
+    if (!start || !get_version) return FAIL(AMBI_ERROR_NO_DEVICE, "libcuda.so.1 is not a CUDA driver");
+
+    int version = 0;
+    CUresult result = get_version(&version);
+    if (result == CUDA_SUCCESS && (version < FLOOR || !look_up))
+        return FAIL(AMBI_ERROR_NO_DEVICE, "the driver is for CUDA %d.%d, and ambi needs 12.0 or later", version / 1000,
+                    version % 1000 / 10);
+    if (result == CUDA_SUCCESS) {
+        ambi_cuda_driver.version = version;
+        AMBI_TRY(look_up_calls(look_up));
+        result = start(0);
+    }
+    if (result == CUDA_ERROR_STUB_LIBRARY)
+        return ambi_cuda_services->fail(AMBI_ERROR_NO_DEVICE, (int)result,
+                                        "libcuda.so.1 is the toolkit's stub, not a driver; take the stubs folder off "
+                                        "LD_LIBRARY_PATH");
+    if (result == CUDA_ERROR_NO_DEVICE) return no_device(result);
+    AMBI_TRY(ambi_cuda_check(result, "cuInit"));
+    pthread_atfork(NULL, NULL, note_fork);
+
+    int count = 0;
+    CU_TRY(DeviceGetCount, &count);
+    return count > 0 ? AMBI_OK : no_device(CUDA_SUCCESS);
+}
+
+/* By number, since CUDA 12.0's header lacks some of the names. */
+static bool ends_context(CUresult result) {
+    int code = (int)result;
+    return code == 214 || code == 220 || code == 226 || code == 700 || code == 702 || code == 710 ||
+           (code >= 714 && code <= 719) || code == 721 || code == 810 || code == 911;
+}
+
+ambi_status ambi_cuda_fail(CUresult result, const char *call) {
+    if (ambi_cuda_driver.forked)
+        return ambi_cuda_services->fail(AMBI_ERROR_NO_DEVICE, (int)result,
+                                        "CUDA cannot be used after a fork from a process that had started it; fork "
+                                        "first, or use the CPU");
+    const char *name = NULL, *text = NULL;
+    if (ambi_cuda_driver.GetErrorString) {
+        CU(GetErrorName, result, &name);
+        CU(GetErrorString, result, &text);
+    }
+    ambi_status status = ends_context(result)                 ? AMBI_ERROR_DEVICE_LOST
+                         : result == CUDA_ERROR_OUT_OF_MEMORY ? AMBI_ERROR_OUT_OF_MEMORY
+                                                              : AMBI_ERROR_DRIVER;
+    if (!name || !text)
+        return ambi_cuda_services->fail(status, (int)result, "CUDA error %d, from %s", (int)result, call);
+    return ambi_cuda_services->fail(status, (int)result, "%s (%s, from %s)", text, name, call);
+}
+
+context_scope ambi_cuda_enter(CUcontext context) {
+    if (ambi_cuda_driver.forked) return (context_scope){CUDA_ERROR_NOT_INITIALIZED, false};
+    CUcontext current = NULL;
+    if (CU(CtxGetCurrent, &current) == CUDA_SUCCESS && current == context) return (context_scope){CUDA_SUCCESS, false};
+    CUresult result = CU(CtxPushCurrent, context);
+    return (context_scope){result, result == CUDA_SUCCESS};
+}
+
+void ambi_cuda_leave(const context_scope *scope) {
+    CUcontext left = NULL;
+    if (scope->pushed) CU(CtxPopCurrent, &left);
+}

@@ -1,0 +1,71 @@
+/* Fills. An element of any size is laid out until it repeats on a line of memory, and then copied by words. */
+#include "device/fill.h"
+#include "objects.h"
+
+#include <string.h>
+
+extern const unsigned char ambi_cuda_fill_image[];
+
+enum {
+    LINE_BYTES = 128,
+    SHORT_BYTES = 256 << 10 /* Up to here one launch, a byte a thread, is the quickest. */
+};
+
+ambi_status ambi_cuda_fill(ambi_backend_stream *stream, void *to, unsigned char byte, size_t bytes) {
+    ENTER_STREAM(stream);
+    return CU_STATUS(MemsetD8Async, ambi_cuda_address(to), byte, bytes, stream->handle);
+}
+
+static ambi_status load_kernels(ambi_backend_device *device) {
+    if (device->fill_words) return AMBI_OK;
+    CUmodule module = NULL;
+    CU_TRY(ModuleLoadData, &module, ambi_cuda_fill_image);
+    ambi_status status = CU_STATUS(ModuleGetFunction, &device->fill_bytes, module, "ambi_fill_bytes");
+    if (status == AMBI_OK) status = CU_STATUS(ModuleGetFunction, &device->fill_words, module, "ambi_fill_words");
+    if (status != AMBI_OK) CU(ModuleUnload, module);
+    return status;
+}
+
+static ambi_status start(const ambi_backend_stream *stream, CUfunction kernel, size_t threads, void **arguments) {
+    unsigned blocks = (unsigned)((threads + FILL_THREADS - 1) / FILL_THREADS);
+    return CU_STATUS(LaunchKernel, kernel, blocks, 1, 1, FILL_THREADS, 1, 1, 0, stream->handle, arguments, NULL);
+}
+
+/* `size` fits in a pattern. */
+static ambi_status repeat_bytes(const ambi_backend_stream *stream, char *to, const char *value, size_t size,
+                                size_t bytes) {
+    fill_pattern pattern = {{0}};
+    memcpy(pattern.bytes, value, size);
+    unsigned size32 = (unsigned)size, bytes32 = (unsigned)bytes;
+    return start(stream, stream->device->fill_bytes, bytes, (void *[]){(void *)&to, &bytes32, &size32, &pattern});
+}
+
+/* The value travels as kernel arguments, so the host's copy is free at once and a graph has its own. */
+static ambi_status lay_seed(ambi_backend_stream *stream, char *to, const char *value, size_t size, size_t bytes) {
+    if (size <= FILL_PATTERN_BYTES) return repeat_bytes(stream, to, value, size, bytes);
+    for (size_t done = 0; done < size; done += FILL_PATTERN_BYTES) {
+        size_t piece = size - done < FILL_PATTERN_BYTES ? size - done : FILL_PATTERN_BYTES;
+        AMBI_TRY(repeat_bytes(stream, to + done, value + done, piece, piece));
+    }
+    for (size_t done = size; done < bytes; done *= 2)
+        AMBI_TRY(ambi_cuda_copy(stream, to + done, to, bytes - done < done ? bytes - done : done));
+    return AMBI_OK;
+}
+
+ambi_status ambi_cuda_fill_value(ambi_backend_stream *stream, void *to, const void *value, size_t size, size_t count) {
+    ENTER_STREAM(stream);
+    pthread_mutex_lock(&stream->device->lock);
+    ambi_status status = load_kernels(stream->device);
+    pthread_mutex_unlock(&stream->device->lock);
+    AMBI_TRY(status);
+
+    size_t bytes = size * count, head = -(uintptr_t)to % LINE_BYTES, period_bytes = size;
+    while (period_bytes % LINE_BYTES) period_bytes *= 2;
+    if (bytes <= SHORT_BYTES || bytes <= head + period_bytes) return lay_seed(stream, to, value, size, bytes);
+
+    AMBI_TRY(lay_seed(stream, to, value, size, head + period_bytes));
+    char *seed = (char *)to + head, *rest = seed + period_bytes;
+    size_t period = period_bytes / FILL_WORD_BYTES, rest_bytes = bytes - head - period_bytes;
+    return start(stream, stream->device->fill_words, rest_bytes / FILL_WORD_BYTES / FILL_WORDS_A_THREAD + FILL_THREADS,
+                 (void *[]){(void *)&seed, &period, (void *)&rest, &rest_bytes});
+}

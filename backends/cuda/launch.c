@@ -1,0 +1,205 @@
+/* Launching: which entry the arguments allow, on what grid, and bringing accumulators back. */
+#include "device/geometry.h"
+#include "kernel.h"
+
+#include <string.h>
+
+_Static_assert(sizeof(ambi_shape_geometry) + AMBI_MAX_PARAMETER_BYTES <= 4096, "CUDA takes 4096 bytes of arguments");
+_Static_assert((int)AMBI_SHAPE_LANES == (int)AMBI_LANES, "a block is a chunk");
+
+enum { MAX_GRID_X = INT32_MAX, MAX_GRID_YZ = 65535, WARP = 32, BLOCK = 256, TILE_HEIGHT = 4 };
+
+typedef struct plan {
+    ambi_backend_stream *stream;
+    const ambi_launch *launch;
+    const loaded_kernel *kernel;
+    entry_kind entry;
+    ambi_shape_geometry geometry;
+    void *arguments[AMBI_MAX_PARAMETERS + 1];
+} plan;
+
+typedef struct extent3 {
+    uint64_t x, y, z;
+} extent3;
+
+static uint64_t divide_up(uint64_t n, uint64_t d) { return (n + d - 1) / d; }
+
+static void set_divisor(uint64_t divisor, unsigned long long *magic, unsigned char *shift) {
+    if (divisor == 1) return;
+    *shift = (unsigned char)(63 - __builtin_clzll(divisor - 1));
+    __extension__ unsigned __int128 scaled = (unsigned __int128)1 << (64 + *shift);
+    *magic = (unsigned long long)((scaled + divisor - 1) / divisor);
+}
+
+static void describe_range(const ambi_launch *launch, ambi_shape_geometry *g) {
+    const ambi_span *span = &launch->span;
+    *g = (ambi_shape_geometry){.begin = {span->begin[0], span->begin[1], span->begin[2]},
+                               .height = (uint64_t)(span->end[1] - span->begin[1]),
+                               .width = (uint64_t)(span->end[2] - span->begin[2]),
+                               .count = (uint64_t)span->count};
+    if (launch->kernel->rank > 1) set_divisor(g->width, &g->width_magic, &g->width_shift);
+    if (launch->kernel->rank > 2) set_divisor(g->height, &g->height_magic, &g->height_shift);
+}
+
+static void *pointer_in(const ambi_launch *launch, uint32_t parameter) {
+    void *pointer = NULL;
+    memcpy((void *)&pointer, (const char *)launch->arguments + launch->kernel->parameters[parameter].offset,
+           sizeof pointer);
+    return pointer;
+}
+
+static ambi_status start(plan *p, extent3 grid, extent3 threads) {
+    return CU_STATUS(LaunchKernel, p->kernel->entries[p->entry], (unsigned)grid.x, (unsigned)grid.y, (unsigned)grid.z,
+                     (unsigned)threads.x, (unsigned)threads.y, 1, 0, p->stream->handle, p->arguments, NULL);
+}
+
+/* Without a hint, a short range gets smaller blocks, so that every SM has some. */
+static uint64_t block_threads(const plan *p, uint64_t threads) {
+    uint64_t size = p->launch->block ? divide_up((uint64_t)p->launch->block, WARP) * WARP : BLOCK;
+    bool heavy = p->launch->facts->flags & AMBI_FACT_UNBOUNDED || p->launch->facts->cost > 1000;
+    while (!p->launch->block && heavy && size > 2 * WARP &&
+           threads < 4 * size * (uint64_t)p->stream->device->processors)
+        size /= 2;
+    uint64_t most = (uint64_t)p->kernel->max_threads[p->entry];
+    return size < most ? size : most;
+}
+
+static ambi_status start_threads(plan *p, uint64_t threads) {
+    uint64_t size = block_threads(p, threads);
+    for (p->geometry.first = 0; p->geometry.first < threads; p->geometry.first += size * MAX_GRID_X) {
+        uint64_t blocks = divide_up(threads - p->geometry.first, size);
+        AMBI_TRY(start(p, (extent3){blocks < MAX_GRID_X ? blocks : MAX_GRID_X, 1, 1}, (extent3){size, 1, 1}));
+    }
+    return AMBI_OK;
+}
+
+/* Far from the limits of 64 bits, so that rounding the bounds outwards is safe. */
+static bool has_margin(const ambi_span *span) { return span->begin[2] > INT64_MIN / 2 && span->end[2] < INT64_MAX / 2; }
+
+static bool suits_wide(const plan *p) {
+    const ambi_launch *launch = p->launch;
+    const ambi_facts *facts = launch->facts;
+    uint64_t items = (uint64_t)p->kernel->shape.items;
+    for (const ambi_pointer_fact *fact = facts->pointers; fact < facts->pointers + facts->pointer_count; fact++)
+        if (ambi_cuda_shape_aligns(launch->kernel, fact) &&
+            (uintptr_t)pointer_in(launch, fact->parameter) & (items * fact->element_size - 1))
+            return false;
+    return has_margin(&launch->span) && p->geometry.count >= items * BLOCK * (uint64_t)p->stream->device->processors;
+}
+
+/* Fails to suit if the grid would be too tall, or too much of it idle. */
+static bool suits_tiles(const plan *p, extent3 *grid, extent3 *threads) {
+    const ambi_shape_geometry *g = &p->geometry;
+    uint64_t across = block_threads(p, g->count) / TILE_HEIGHT / WARP * WARP;
+    if (!across || !has_margin(&p->launch->span)) return false;
+    uint64_t width = g->width + ((uint64_t)g->begin[2] & (AMBI_SHAPE_TILE_ALIGN - 1));
+    uint64_t depth = (uint64_t)(p->launch->span.end[0] - p->launch->span.begin[0]);
+    *threads = (extent3){width <= WARP ? WARP : across, TILE_HEIGHT, 1};
+    *grid = (extent3){divide_up(width, threads->x), divide_up(g->height, TILE_HEIGHT),
+                      divide_up(depth, AMBI_SHAPE_TILE_DEPTH)};
+    if (p->launch->kernel->rank == 2) grid->y = divide_up(grid->y, AMBI_SHAPE_TILE_DEPTH);
+    if (grid->x > MAX_GRID_X || grid->y > MAX_GRID_YZ || grid->z > MAX_GRID_YZ) return false;
+    uint64_t blocks = grid->x * grid->y * grid->z;
+    return blocks >= (uint64_t)p->stream->device->processors &&
+           (double)blocks * (double)(threads->x * TILE_HEIGHT * AMBI_SHAPE_TILE_DEPTH) <= 1.5 * (double)g->count;
+}
+
+static ambi_status run_without_accumulators(plan *p) {
+    shape_kind kind = p->entry == ENTRY_FAST ? p->kernel->shape.kind : SHAPE_FLAT;
+    if (kind == SHAPE_WIDE && suits_wide(p)) {
+        uint64_t items = (uint64_t)p->kernel->shape.items;
+        return start_threads(p, divide_up(p->geometry.count + ((uint64_t)p->geometry.begin[2] & (items - 1)), items));
+    }
+    extent3 grid, threads;
+    if (kind == SHAPE_TILED && suits_tiles(p, &grid, &threads)) {
+        p->geometry.depth = (uint64_t)(p->launch->span.end[0] - p->launch->span.begin[0]);
+        return start(p, grid, threads);
+    }
+    if (kind != SHAPE_FLAT) p->entry = ENTRY_PLAIN;
+    return start_threads(p, p->geometry.count);
+}
+
+static size_t slot_bytes(size_t bytes) { return divide_up(bytes, AMBI_SHAPE_SLOT) * AMBI_SHAPE_SLOT; }
+
+/* Of room for `results` results of each accumulator. */
+static size_t bytes_for(const ambi_kernel *kernel, size_t results) {
+    size_t bytes = 0;
+    for (uint32_t p = 0; p < kernel->parameter_count; p++)
+        if (kernel->parameters[p].kind != AMBI_PARAMETER_VALUE)
+            bytes += slot_bytes(kernel->parameters[p].size * results);
+    return bytes;
+}
+
+/* A stream's reductions run one after another, so they all use the same scratch. The caller holds its lock. */
+static ambi_status start_chunks(plan *p) {
+    ambi_backend_stream *stream = p->stream;
+    if (p->launch->chunks > 1) {
+        AMBI_TRY(ambi_cuda_need_arrivals(stream));
+        size_t bytes = bytes_for(p->launch->kernel, (size_t)p->launch->chunks);
+        if (!stream->partials || stream->partials->capacity < bytes) {
+            if (stream->partials) ambi_cuda_pool_put_after(stream, stream->partials);
+            stream->partials = NULL;
+            AMBI_TRY(ambi_cuda_scratch_take(stream, bytes, &stream->partials));
+        }
+        p->geometry.arrivals = stream->arrivals->pointer;
+        p->geometry.partials = stream->partials->pointer;
+    }
+    p->geometry.rounds_shift = (unsigned char)__builtin_ctzll((uint64_t)p->launch->rounds);
+    return start(p, (extent3){(uint64_t)p->launch->chunks, 1, 1}, (extent3){AMBI_LANES, 1, 1});
+}
+
+static ambi_status start_folding(plan *p) {
+    pthread_mutex_lock(&p->stream->lock);
+    ambi_status status = start_chunks(p);
+    pthread_mutex_unlock(&p->stream->lock);
+    return status;
+}
+
+static void merge_totals(const ambi_launch *launch, const char *totals) {
+    for (uint32_t p = 0; p < launch->kernel->parameter_count; p++) {
+        const ambi_parameter *parameter = &launch->kernel->parameters[p];
+        if (parameter->kind == AMBI_PARAMETER_VALUE) continue;
+        if (launch->host_accumulators >> p & 1) parameter->merge(pointer_in(launch, p), totals, 1);
+        totals += slot_bytes(parameter->size);
+    }
+}
+
+/* The GPU writes the host's totals straight into pinned memory, which saves a copy. */
+static ambi_status run_for_host(plan *p) {
+    void *none = NULL;
+    for (uint32_t a = 0; a < p->launch->kernel->parameter_count; a++)
+        if (p->launch->host_accumulators >> a & 1) p->arguments[a] = (void *)&none;
+    block *totals = NULL;
+    AMBI_TRY(ambi_cuda_pool_take(p->stream, BLOCK_PINNED, bytes_for(p->launch->kernel, 1), &totals));
+    p->geometry.totals = totals->pointer;
+    ambi_status status = start_folding(p);
+    if (status == AMBI_OK) status = CU_STATUS(StreamSynchronize, p->stream->handle);
+    if (status != AMBI_OK) {
+        ambi_cuda_pool_put_after(p->stream, totals);
+        return status;
+    }
+    merge_totals(p->launch, totals->pointer);
+    ambi_cuda_pool_put(&p->stream->device->pool, totals);
+    return AMBI_OK;
+}
+
+ambi_status ambi_cuda_launch(ambi_backend_stream *stream, const ambi_launch *launch) {
+    ENTER_STREAM(stream);
+    plan p;
+    p.stream = stream;
+    p.launch = launch;
+    AMBI_TRY(ambi_cuda_kernel_get(stream->device, launch, &p.kernel));
+    p.entry = launch->disjoint && p.kernel->shape.has[ENTRY_FAST] ? ENTRY_FAST : ENTRY_PLAIN;
+    describe_range(launch, &p.geometry);
+    uint32_t count = launch->kernel->parameter_count;
+    for (uint32_t a = 0; a < count; a++)
+        p.arguments[a] = (char *)launch->arguments + launch->kernel->parameters[a].offset;
+    p.arguments[count] = &p.geometry;
+
+    ambi_cuda_range_push(launch->kernel->name);
+    ambi_status status = launch->host_accumulators ? run_for_host(&p)
+                         : launch->chunks          ? start_folding(&p)
+                                                   : run_without_accumulators(&p);
+    ambi_cuda_range_pop();
+    return status;
+}

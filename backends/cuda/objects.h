@@ -1,0 +1,106 @@
+/* What the files of the CUDA backend share. */
+#ifndef AMBI_CUDA_OBJECTS_H
+#define AMBI_CUDA_OBJECTS_H
+
+#include "driver.h"
+#include "pool.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+enum { MAX_STAGERS = 16 };
+
+struct ambi_backend_device {
+    int ordinal, target, processors; /* The target is 90 for compute capability 9.0. */
+    CUdevice handle;
+    CUcontext context;
+    pool pool;
+    pthread_mutex_t capturing; /* Waiting for the whole context would spoil a capture. */
+
+    pthread_mutex_t lock; /* Over the next three. */
+    uint64_t peers_tried; /* By ordinal. */
+    CUfunction fill_bytes, fill_words;
+
+    CUevent staged[MAX_STAGERS][2]; /* Under staging.c's lock. */
+};
+
+struct ambi_backend_stream {
+    ambi_backend_device *device;
+    CUstream handle;
+    uint64_t serial; /* Not 0, and never used again. */
+    bool is_foreign, is_capturing;
+    pthread_t thread; /* The only one that the per-thread handle means this stream on. */
+
+    /* A reduction holds it from taking the next two until it has been launched. */
+    pthread_mutex_t lock;
+    block *arrivals; /* A counter of finished blocks, which each reduction leaves at 0. */
+    block *partials;
+    block *held; /* While capturing: scratch that the graph will use. */
+};
+
+/* Enters the stream's context for the rest of the block. */
+#define ENTER_STREAM(stream)          \
+    ENTER((stream)->device->context); \
+    AMBI_TRY(ambi_cuda_check_thread(stream))
+ambi_status ambi_cuda_check_thread(const ambi_backend_stream *stream);
+
+int ambi_cuda_device_count(void);
+
+/* With the context current. */
+CUresult ambi_cuda_reach_peer(ambi_backend_device *device, const ambi_backend_device *peer);
+ambi_status ambi_cuda_need_arrivals(ambi_backend_stream *stream);
+
+/* Moves pageable memory with several threads, and waits. Sets *done to false, and does nothing, if that would not pay.
+ */
+ambi_status ambi_cuda_stage(ambi_backend_stream *stream, char *to, const char *from, size_t bytes, bool upload,
+                            bool *done);
+
+/* Names a range of the calling thread's time for Nsight. */
+void ambi_cuda_range_push(const char *name);
+void ambi_cuda_range_pop(void);
+
+/* The slots, by file. */
+ambi_status ambi_cuda_stream_create(ambi_backend_device *device, ambi_backend_stream **stream);
+ambi_status ambi_cuda_stream_wrap(ambi_backend_device *device, void *native, ambi_backend_stream **stream);
+void ambi_cuda_stream_destroy(ambi_backend_stream *stream);
+ambi_status ambi_cuda_stream_sync(ambi_backend_stream *stream);
+ambi_status ambi_cuda_stream_poll(ambi_backend_stream *stream, bool *done);
+void *ambi_cuda_stream_native(ambi_backend_stream *stream);
+ambi_status ambi_cuda_native_ordinal(void *native, int *ordinal);
+
+ambi_status ambi_cuda_event_create(ambi_backend_device *device, ambi_backend_event **event);
+void ambi_cuda_event_destroy(ambi_backend_event *event);
+ambi_status ambi_cuda_event_record(ambi_backend_stream *stream, ambi_backend_event *event);
+ambi_status ambi_cuda_event_wait(ambi_backend_stream *stream, ambi_backend_event *event);
+ambi_status ambi_cuda_event_sync(ambi_backend_event *event);
+ambi_status ambi_cuda_event_poll(ambi_backend_event *event, bool *done);
+ambi_status ambi_cuda_event_elapsed(ambi_backend_event *start, ambi_backend_event *stop, double *seconds);
+
+ambi_status ambi_cuda_alloc(ambi_backend_stream *stream, ambi_allocation *allocation);
+void ambi_cuda_free(ambi_backend_stream *stream, const ambi_allocation *allocation);
+ambi_memory_kind ambi_cuda_locate(ambi_backend_device *device, const void *pointer);
+ambi_status ambi_cuda_copy(ambi_backend_stream *stream, void *to, const void *from, size_t bytes);
+ambi_status ambi_cuda_upload(ambi_backend_stream *stream, void *to, const void *host, size_t bytes, bool blocking);
+ambi_status ambi_cuda_download(ambi_backend_stream *stream, void *host, const void *from, size_t bytes, bool blocking);
+ambi_status ambi_cuda_copy_peer(ambi_backend_stream *stream, void *to, ambi_backend_device *to_device, const void *from,
+                                ambi_backend_device *from_device, size_t bytes);
+
+ambi_status ambi_cuda_fill(ambi_backend_stream *stream, void *to, unsigned char byte, size_t bytes);
+ambi_status ambi_cuda_fill_value(ambi_backend_stream *stream, void *to, const void *value, size_t size, size_t count);
+
+ambi_status ambi_cuda_launch(ambi_backend_stream *stream, const ambi_launch *launch);
+ambi_status ambi_cuda_compile(const ambi_kernel *kernel, const ambi_facts *facts, const char *target);
+
+ambi_status ambi_cuda_graph_begin(ambi_backend_device *device, ambi_backend_stream **stream);
+ambi_status ambi_cuda_graph_end(ambi_backend_stream *stream, ambi_backend_graph **graph);
+ambi_status ambi_cuda_graph_launch(ambi_backend_stream *stream, ambi_backend_graph *graph);
+void ambi_cuda_graph_destroy(ambi_backend_graph *graph);
+
+ambi_status ambi_cuda_scan(ambi_backend_stream *stream, void *to, const void *from, size_t count, ambi_number_type type,
+                           bool inclusive);
+ambi_status ambi_cuda_sort(ambi_backend_stream *stream, void *keys, ambi_number_type type, void *values,
+                           size_t value_size, size_t count);
+ambi_status ambi_cuda_compact(ambi_backend_stream *stream, void *to, const void *from, size_t size,
+                              const unsigned char *flags, size_t count, size_t *kept);
+
+#endif

@@ -1,0 +1,75 @@
+/* Keeping NVRTC away from the program's signal handlers.
+ *
+ * While it compiles, NVRTC takes over SIGINT and SIGTERM with signal(), and a batch system's warning would then end the
+ * process unhandled. It gives the handlers back without their flags. Blocking the signals does not help, since any
+ * other thread may receive them. So its calls to signal() are pointed at a function that changes nothing. */
+#include "compiler.h"
+
+#include <link.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+/* NOLINTBEGIN(performance-no-int-to-ptr): ELF gives addresses as integers. */
+
+typedef void handler(int);
+
+static handler *leave_alone(int number, handler *wanted) {
+    (void)number, (void)wanted;
+    return SIG_DFL;
+}
+
+static const ElfW(Phdr) * segment_of(const struct dl_phdr_info *object, uint32_t type, uintptr_t address) {
+    for (const ElfW(Phdr) *each = object->dlpi_phdr; each < object->dlpi_phdr + object->dlpi_phnum; each++)
+        if (each->p_type == type && (!address || address - (object->dlpi_addr + each->p_vaddr) < each->p_memsz))
+            return each;
+    return NULL;
+}
+
+static uintptr_t dynamic_value(const ElfW(Dyn) * dynamic, ElfW(Sxword) tag) {
+    for (; dynamic->d_tag != DT_NULL; dynamic++)
+        if (dynamic->d_tag == tag) return dynamic->d_un.d_val;
+    return 0;
+}
+
+/* Some loaders make the section's addresses absolute, and some do not. */
+static uintptr_t dynamic_address(const struct dl_phdr_info *object, const ElfW(Dyn) * dynamic, ElfW(Sxword) tag) {
+    uintptr_t value = dynamic_value(dynamic, tag);
+    return value && value < object->dlpi_addr ? value + object->dlpi_addr : value;
+}
+
+static void overwrite(const struct dl_phdr_info *object, uintptr_t slot) {
+    uintptr_t page_bytes = (uintptr_t)sysconf(_SC_PAGESIZE), page = slot - slot % page_bytes;
+    bool is_sealed = segment_of(object, PT_GNU_RELRO, page + page_bytes - 1) != NULL;
+    if (is_sealed && mprotect((void *)page, page_bytes, PROT_READ | PROT_WRITE) != 0) return;
+    *(handler * (**)(int, handler *)) slot = leave_alone;
+    if (is_sealed) mprotect((void *)page, page_bytes, PROT_READ);
+}
+
+static void redirect(const struct dl_phdr_info *object, const ElfW(Dyn) * dynamic, ElfW(Sxword) table,
+                     ElfW(Sxword) size) {
+    const ElfW(Rela) *relocations = (const void *)dynamic_address(object, dynamic, table);
+    const ElfW(Sym) *symbols = (const void *)dynamic_address(object, dynamic, DT_SYMTAB);
+    const char *names = (const void *)dynamic_address(object, dynamic, DT_STRTAB);
+    if (!relocations || !symbols || !names) return;
+    for (size_t r = 0; r < dynamic_value(dynamic, size) / sizeof *relocations; r++) {
+        size_t symbol = ELF64_R_SYM(relocations[r].r_info);
+        if (symbol && strcmp(names + symbols[symbol].st_name, "signal") == 0)
+            overwrite(object, object->dlpi_addr + relocations[r].r_offset);
+    }
+}
+
+static int visit(struct dl_phdr_info *object, size_t size, void *inside) {
+    (void)size;
+    const ElfW(Phdr) *segment = segment_of(object, PT_DYNAMIC, 0);
+    if (!segment || !segment_of(object, PT_LOAD, (uintptr_t)inside)) return 0;
+    const ElfW(Dyn) *dynamic = (const void *)(object->dlpi_addr + segment->p_vaddr);
+    redirect(object, dynamic, DT_JMPREL, DT_PLTRELSZ);
+    redirect(object, dynamic, DT_RELA, DT_RELASZ);
+    return 1;
+}
+
+/* NOLINTEND(performance-no-int-to-ptr) */
+
+void ambi_cuda_keep_signals(void *inside) { dl_iterate_phdr(visit, inside); }
