@@ -184,7 +184,7 @@ template <class T, T combine(T, T)> AMBI_SHAPE_INLINE void ambi_shape_deliver(T 
     if (target)
         target[e] = combine(target[e], total);
     else
-        memcpy(totals + e * sizeof(T), &total, sizeof(T));
+        ((T *)totals)[e] = total;
 }
 
 /* An array's elements are kept apart in `partials`, so that the last block reads each in whole lines. */
