@@ -2,7 +2,7 @@
  *
  * AMBI_KERNEL(k, ...) defines, all static and all named ambi_PART_k:
  *   kernel       the body, as a function of the indices and parameters;
- *   arguments    a struct with a member for each parameter;
+ *   collected    a struct with a member for each parameter;
  *   step         one iteration: it unpacks that struct and hands each accumulator its lane's partial result;
  *   the loops    over an ambi_span, once for each ambi_loop_kind;
  *   descriptor   an ambi_kernel, which also holds the macro-expanded text that the GPU's code is made from;
@@ -12,6 +12,9 @@
  * member `base` reveals the base type, and _Generic on a function type says whether the parameter has that very type.
  * If not, it is a pointer, and travels as a void *. An accumulator expands to a tuple in parentheses, which no
  * declaration starts with. Each pass over the parameters calls AMBI_pass_VALUE_ or AMBI_pass_ACCUMULATOR_.
+ *
+ * ambicc runs the compiler twice. Under AMBI_SCANNING_ it only preprocesses, and a kernel leaves a record for
+ * src/cli/scan.c. Under AMBI_WRAPPED_ it compiles, and defines macros that hold the text which it found.
  *
  * Every name here has a prefix: user's macros and -Wshadow would notice any other. */
 #ifndef AMBI_MACROS_H
@@ -204,10 +207,12 @@
 #define AMBI_LEAST_(T) ((T)-1 > (T)0 ? 0 : -(int64_t)(UINT64_MAX >> (65 - 8 * sizeof(T))) - 1)
 #define AMBI_GREATEST_(T) ((T)-1 > (T)0 && sizeof(T) < 8 ? (int64_t)(T)-1 : (int64_t)(UINT64_MAX >> (65 - 8 * sizeof(T))))
 
+/* Classes 1 to 4 are the integers, characters, enums and bool. */
+#define AMBI_IS_INTEGER_(T) (__builtin_classify_type(*(T *)0) <= 4 && sizeof(T) <= 8)
 #define AMBI_INDEX_TYPE_(k, axis, d)                                                                \
     struct ambi_axis##axis##_##k { d, *ambi_base; };                                                \
     typedef __typeof__((void)0, *((struct ambi_axis##axis##_##k *)0)->ambi_base) ambi_index##axis##_##k; \
-    _Static_assert(_Generic((ambi_index##axis##_##k)0 + 0ULL, unsigned long long: 1, default: 0) && \
+    _Static_assert(AMBI_IS_INTEGER_(ambi_index##axis##_##k) &&                                      \
                    _Generic((void (*)(d))0, void (*)(ambi_index##axis##_##k): 1, default: 0),       \
                    "ambi: the index `" #d "` of kernel " #k " must have an integer type");
 /* A body need not use its indices. */
@@ -291,10 +296,10 @@
         AMBI_COMBINE_##kind##_(T, combine, ambi_a->ambi_p##n[ambi_lane], ambi_fresh##n);, )
 
 #define AMBI_ENTRY_VALUE_(k, n, d, ...)                                                                  \
-    {#d, AMBI_PARAMETER_VALUE, offsetof(ambi_arguments_##k, ambi_p##n), sizeof(ambi_type##n##_##k),      \
+    {#d, AMBI_PARAMETER_VALUE, offsetof(ambi_collected_##k, ambi_p##n), sizeof(ambi_type##n##_##k),      \
      _Alignof(ambi_type##n##_##k), 0, 0, 0, 0, 0, 0},
 #define AMBI_ENTRY_ACCUMULATOR_(k, n, T, name, kind, count, is_array, identity, combine)                 \
-    {#T " " #name, AMBI_PARAMETER_##kind, offsetof(ambi_arguments_##k, ambi_p##n), (size_t)count * sizeof(T), \
+    {#T " " #name, AMBI_PARAMETER_##kind, offsetof(ambi_collected_##k, ambi_p##n), (size_t)count * sizeof(T), \
      _Alignof(T), count, is_array, AMBI_NAMES_##kind##_(identity, combine), ambi_clear##n##_##k, ambi_merge##n##_##k},
 
 /* The launch takes any pointer, of any qualifiers, since ambi_arguments_of_k has checked it. */
@@ -304,13 +309,13 @@
 #define AMBI_TAKE_ACCUMULATOR_(k, n, ...) , const volatile void *ambi_p##n
 
 #define AMBI_PACK_VALUE_(k, n, ...) \
-    __builtin_memcpy((char *)&ambi_a + offsetof(ambi_arguments_##k, ambi_p##n), &ambi_p##n, sizeof(__typeof__(ambi_p##n)));
+    __builtin_memcpy((char *)&ambi_a + offsetof(ambi_collected_##k, ambi_p##n), &ambi_p##n, sizeof(__typeof__(ambi_p##n)));
 #define AMBI_PACK_ACCUMULATOR_ AMBI_PACK_VALUE_
 
 /* ---- The loops ---- */
 
 #define AMBI_LOOP_START_(k, each, list)                                                    \
-    ambi_arguments_##k ambi_a = *(const ambi_arguments_##k *)ambi_given;                   \
+    ambi_collected_##k ambi_a = *(const ambi_collected_##k *)ambi_given;                   \
     const ambi_span ambi_s = *ambi_where;                                                  \
     __attribute__((__unused__)) void *const *ambi_partials = ambi_s.partials;              \
     int64_t ambi_i0 = ambi_s.first[0], ambi_i1 = ambi_s.first[1], ambi_i2 = ambi_s.first[2]; \
@@ -366,18 +371,53 @@ enum ambi_enum_probe_ { AMBI_ENUM_PROBE_ };
 
 _Static_assert(_Alignof(ambi_kernel) == _Alignof(void *), "ambi: include ambi.h outside `#pragma pack`, and build without -fpack-struct");
 
+/* `ambi compile` runs nothing: it searches a program's data for these, which stripping and LTO leave alone. They are
+ * ABI. A constructor names each, so that a linker which drops unused data keeps it. */
+enum { AMBI_TAG_KERNEL_, AMBI_TAG_SHARED_, AMBI_TAG_RELEASE_ };
+struct ambi_tag_ {
+    uint64_t ambi_magic[2], ambi_kind;
+    const void *ambi_object; /* An ambi_kernel, an ambi_shared, or the library's release as a string. */
+    const ambi_unit *ambi_in;
+};
+#define AMBI_MAGIC_0_ 0x6761742069626d61ULL
+#define AMBI_MAGIC_1_ 0xd3a4c1e97b05f286ULL
+#define AMBI_TAG_(kind, object)                                                                   \
+    static struct ambi_tag_ ambi_found_ = {{AMBI_MAGIC_0_, AMBI_MAGIC_1_}, kind, object, &ambi_this_unit_}; \
+    __asm__ __volatile__("" : : "r"(&ambi_found_))
+
 /* Constructors of priority 101 run before any that a program has by default, which may launch. */
+#define AMBI_CONSTRUCTOR_ __attribute__((__constructor__(101))) static void
+#define AMBI_JOIN_UNIT_(function, order, text, before, after)                                     \
+    AMBI_CONSTRUCTOR_ function(void) {                                                            \
+        static ambi_shared ambi_block_ = {{__extension__ text, __FILE__, AMBI_LINE_, before, after}, order, 0}; \
+        AMBI_TAG_(AMBI_TAG_SHARED_, &ambi_block_);                                                \
+        ambi_block_.next = ambi_this_unit_.shared;                                                \
+        ambi_this_unit_.shared = &ambi_block_;                                                    \
+    }
+
+#ifdef AMBI_WRAPPED_
+#define AMBI_SHARED_(id, ...) __VA_ARGS__
+#define AMBI_NEEDS_BODY_(k, text)
+#ifdef AMBI_SYNTAX_ONLY_
+#define AMBI_BODY_(k, text) ""
+#define AMBI_REACHED_(k)
+#else
+#define AMBI_BODY_(k, text) AMBI_BODY_OF_##k
+#define AMBI_REACHED_(k) AMBI_JOIN_UNIT_(ambi_reach_##k, 0, AMBI_REACHED_BY_##k, 16, 16)
+#endif
+#else
 #define AMBI_SHARED_(id, ...) AMBI_SHARED_BLOCK_(id, __VA_ARGS__)
 #define AMBI_SHARED_BLOCK_(id, ...)                                                               \
     AMBI_PACK_PROBE_(ambi_before_##id)                                                            \
     __VA_ARGS__                                                                                   \
     AMBI_PACK_PROBE_(ambi_after_##id)                                                             \
-    __attribute__((__constructor__(101))) static void ambi_share_##id(void) {                     \
-        static ambi_shared ambi_block_ = {{__extension__ #__VA_ARGS__, __FILE__, AMBI_LINE_,      \
-            _Alignof(struct ambi_before_##id), _Alignof(struct ambi_after_##id)}, id, 0};         \
-        ambi_block_.next = ambi_this_unit_.shared;                                                \
-        ambi_this_unit_.shared = &ambi_block_;                                                    \
-    }
+    AMBI_JOIN_UNIT_(ambi_share_##id, id, #__VA_ARGS__, _Alignof(struct ambi_before_##id), _Alignof(struct ambi_after_##id))
+#define AMBI_NEEDS_BODY_(k, text)                                                                 \
+    _Static_assert(sizeof(__extension__ text) > 1, "ambi: the body of kernel " #k                 \
+                   " follows the macro, which needs ambicc; with cc, make it the last argument");
+#define AMBI_BODY_(k, text) text
+#define AMBI_REACHED_(k)
+#endif
 
 /* ---- The kernel ---- */
 
@@ -386,13 +426,22 @@ _Static_assert(_Alignof(ambi_kernel) == _Alignof(void *), "ambi: include ambi.h 
 #define AMBI_LIST_(k)
 #else
 #define AMBI_LIST_(k)                                                                             \
-    __attribute__((__constructor__(101))) static void ambi_register_##k(void) { ambi_kernel_register_(&ambi_descriptor_##k); } \
+    AMBI_CONSTRUCTOR_ ambi_register_##k(void) {                                                   \
+        AMBI_TAG_(AMBI_TAG_KERNEL_, &ambi_descriptor_##k);                                        \
+        ambi_kernel_register_(&ambi_descriptor_##k);                                              \
+    }                                                                                             \
     __attribute__((__destructor__(101))) static void ambi_unregister_##k(void) { ambi_kernel_unregister_(&ambi_descriptor_##k); }
 #endif
 
-/* After the list of parameters comes the body, cut at its commas, or nothing. */
-#define AMBI_KERNEL_(k, indices, list, ...) \
-    AMBI_KERNEL_COUNTED_(AMBI_COUNT_ list, AMBI_RANK_ indices, k, indices, list, __VA_ARGS__)
+/* After the list of parameters comes the body, cut at its commas, or nothing. ISO C wants an argument for `...`, even
+ * if it is an empty one. */
+#define AMBI_KERNEL_(k, indices, ...)                                                             \
+    AMBI_KERNEL_COUNTED_(AMBI_COUNT_OF_(AMBI_FIRST_(__VA_ARGS__, ~)), AMBI_RANK_ indices, k, indices, \
+                         __VA_ARGS__ AMBI_PAD_(AMBI_SECOND_(__VA_ARGS__, (), ~)))
+#define AMBI_COUNT_OF_(list) AMBI_COUNT_ list
+#define AMBI_PAD_(start) AMBI_SECOND_OF_(AMBI_IF_NO_BODY_ start, AMBI_OPEN_, ~)()
+#define AMBI_IF_NO_BODY_() ~, AMBI_COMMA_
+#define AMBI_COMMA_() ,
 #define AMBI_KERNEL_COUNTED_(...) AMBI_KERNEL_BY_COUNT_(__VA_ARGS__)
 #define AMBI_KERNEL_BY_COUNT_(how_many, ...) AMBI_KERNEL_##how_many##_(__VA_ARGS__)
 
@@ -400,17 +449,33 @@ _Static_assert(_Alignof(ambi_kernel) == _Alignof(void *), "ambi: include ambi.h 
     _Static_assert(0, "ambi: kernel " #k " has more than 64 parameters; pass some in a struct");  \
     int ambi_arguments_of_##k(); int ambi_launch_##k();
 
+#ifdef AMBI_SCANNING_
+#ifdef __CHAR_UNSIGNED__
+#define AMBI_CHAR_FLAG_ AMBI_HOST_UNSIGNED_CHAR
+#else
+#define AMBI_CHAR_FLAG_
+#endif
+#define AMBI_SCAN_INDEX_(k, axis, d) #d
+#define AMBI_SCAN_VALUE_(k, n, d, ...) ("VALUE" #d)
+#define AMBI_SCAN_ACCUMULATOR_(k, n, T, name, kind, count, is_array, identity, combine) \
+    (#kind AMBI_QUOTE_(T name) #count #is_array #identity #combine)
+#define AMBI_KERNEL_FEW_(each, count, rank, k, indices, list, ...)                                \
+    ambi_scanned_(#k __BASE_FILE__ (AMBI_CONTRACT_FLAG_ AMBI_COMPILER_FLAGS_ AMBI_CHAR_FLAG_)     \
+                  (AMBI_AXES_(AMBI_SCAN_INDEX_, k, rank, indices)) AMBI_PASS_(SCAN, k, each, list)) __VA_ARGS__
+#else
 #define AMBI_KERNEL_FEW_(each, count, rank, k, indices, list, ...)                                \
     _Static_assert(rank <= AMBI_MAX_RANK, "ambi: kernel " #k " has more than 3 indices");         \
-    _Static_assert(sizeof(#__VA_ARGS__) > 1, "ambi: the body of kernel " #k                       \
-                   " follows the macro, which needs ambicc; with cc, make it the last argument"); \
+    _Static_assert(sizeof(AMBI_QUOTE_ indices) > 1, "ambi: kernel " #k " needs an index");        \
+    _Static_assert(sizeof(__extension__ AMBI_QUOTE_ list) > 1, "ambi: kernel " #k " needs a parameter"); \
+    AMBI_NEEDS_BODY_(k, #__VA_ARGS__)                                                             \
     AMBI_AXES_(AMBI_INDEX_TYPE_, k, rank, indices)                                                \
     AMBI_PASS_(TYPE, k, each, list)                                                               \
-    typedef struct { AMBI_PASS_(MEMBER, k, each, list) } ambi_arguments_##k;                      \
-    _Static_assert(sizeof(ambi_arguments_##k) <= AMBI_MAX_PARAMETER_BYTES,                        \
+    typedef struct { AMBI_PASS_(MEMBER, k, each, list) } ambi_collected_##k;                      \
+    _Static_assert(sizeof(ambi_collected_##k) <= AMBI_MAX_PARAMETER_BYTES,                        \
                    "ambi: the parameters of kernel " #k " exceed 4000 bytes; pass large data by pointer"); \
-    AMBI_ALWAYS_INLINE_ void ambi_kernel_##k(AMBI_OPEN_ indices AMBI_PASS_(DECLARE, k, each, list)); \
-    AMBI_ALWAYS_INLINE_ void ambi_step_##k(const ambi_arguments_##k *ambi_a, int64_t ambi_lane,   \
+    AMBI_ALWAYS_INLINE_ void ambi_kernel_##k(AMBI_AXES_(AMBI_INDEX_DECLARE_, k, rank, indices)    \
+                                             AMBI_REST_OF_(~ AMBI_PASS_(DECLARE, k, each, list))); \
+    AMBI_ALWAYS_INLINE_ void ambi_step_##k(const ambi_collected_##k *ambi_a, int64_t ambi_lane,   \
                                            int64_t ambi_i0, int64_t ambi_i1, ambi_index2_##k ambi_i2) { \
         (void)ambi_lane, (void)ambi_i0, (void)ambi_i1;                                            \
         AMBI_PASS_(BEFORE, k, each, list)                                                         \
@@ -424,25 +489,29 @@ _Static_assert(_Alignof(ambi_kernel) == _Alignof(void *), "ambi: include ambi.h 
     static const ambi_parameter ambi_parameters_##k[] = {AMBI_PASS_(ENTRY, k, each, list)};       \
     static ambi_kernel ambi_descriptor_##k = {                                                    \
         sizeof(ambi_kernel), AMBI_KERNEL_VERSION, AMBI_ORDER_VERSION, AMBI_HOST_FLAGS_, rank, count, \
-        sizeof(ambi_arguments_##k), _Alignof(ambi_arguments_##k), #k,                             \
-        {__extension__ #__VA_ARGS__, __FILE__, AMBI_LINE_, _Alignof(struct ambi_pack_##k), _Alignof(struct ambi_pack_##k)}, \
+        sizeof(ambi_collected_##k), _Alignof(ambi_collected_##k), #k,                             \
+        {__extension__ AMBI_BODY_(k, #__VA_ARGS__), __FILE__, AMBI_LINE_,                         \
+         _Alignof(struct ambi_pack_##k), _Alignof(struct ambi_pack_##k)},                         \
         ambi_indices_##k, ambi_parameters_##k, &ambi_this_unit_, {ambi_stepwise_##k, AMBI_VECTOR_NAMES_(k)}, 0}; \
+    AMBI_REACHED_(k)                                                                              \
     AMBI_LIST_(k)                                                                                 \
     typedef int ambi_signature_##k(AMBI_REST_OF_(~ AMBI_PASS_(DECLARE, k, each, list)));          \
     static __attribute__((__unused__)) ambi_signature_##k *const ambi_arguments_of_##k = 0;       \
     static inline __attribute__((__unused__)) ambi_status ambi_launch_##k(                        \
         ambi_stream *ambi_on, ambi_range ambi_over AMBI_PASS_(TAKE, k, each, list)) {             \
-        ambi_arguments_##k ambi_a;                                                                \
+        ambi_collected_##k ambi_a;                                                                \
         AMBI_PASS_(PACK, k, each, list)                                                           \
         return ambi_kernel_launch_(ambi_on, &ambi_over, &ambi_descriptor_##k, &ambi_a);           \
     }                                                                                             \
     AMBI_ALWAYS_INLINE_ void ambi_kernel_##k(AMBI_AXES_(AMBI_INDEX_DECLARE_, k, rank, indices)    \
                                              AMBI_REST_OF_(~ AMBI_PASS_(DECLARE, k, each, list))) __VA_ARGS__
+#endif
 
 /* Older compilers only warn of a pointer to the wrong type, and a launch would then read one type as another. */
 #define AMBI_FOR_EACH_(stream, range, k, ...)                                                     \
     __extension__({                                                                               \
         AMBI_SITE_;                                                                               \
+        (void)sizeof(&ambi_arguments_of_##k); /* An error if there is no such kernel. */          \
         _Pragma("GCC diagnostic push")                                                            \
         _Pragma("GCC diagnostic error \"-Wincompatible-pointer-types\"")                          \
         _Pragma("GCC diagnostic error \"-Wint-conversion\"")                                      \

@@ -9,12 +9,18 @@
 #include <stdlib.h>
 #include <string.h>
 
+const char command_name[] = "ambi";
+
 static const char help[] = "Usage: ambi info [--json]\n"
+                           "       ambi compile [--arch 80,90] PROGRAM...\n"
                            "       ambi --help | --version\n"
                            "\n"
                            "info     Lists the backends, the devices and the AMBI_ variables, marks the device that\n"
                            "         `auto` picks, and says why any is unusable.\n"
                            "           --json       print the same as one JSON object\n"
+                           "compile  Compiles every kernel of PROGRAM and of the shared libraries that it links into\n"
+                           "         the cache. It needs no GPU, and does not run PROGRAM.\n"
+                           "           --arch LIST  these compute capabilities only, not all that NVRTC knows\n"
                            "\n"
                            "The exit status is 0 on success, 1 on any failure, and 2 for a wrong command line.\n";
 
@@ -28,6 +34,11 @@ int usage_error(const char *format, ...) {
     return EXIT_USAGE;
 }
 
+const char *last_failure(void) {
+    const char *message = ambi_last_error()->message, *after_call = strstr(message, ": ");
+    return format_text("%s", after_call ? after_call + 2 : message);
+}
+
 /* The subcommands word their own failures, whatever AMBI_ON_ERROR says. */
 static void ignore(const ambi_error *error, void *context) { (void)error, (void)context; }
 
@@ -39,12 +50,12 @@ static int run(char **arguments) {
     if (!*arguments) return usage_error("name a command: info or compile");
     ambi_set_error_handler(ignore, NULL);
     if (strcmp(*arguments, "info") == 0) return run_info(arguments + 1);
+    if (strcmp(*arguments, "compile") == 0) return run_compile(arguments + 1);
     return usage_error("there is no command \"%s\"", *arguments);
 }
 
 int main(int argc, char **argv) {
     int status = run(argv + (argc > 0));
     if (fflush(stdout) == 0 && !ferror(stdout)) return status;
-    fprintf(stderr, "ambi: cannot write the output: %s\n", strerror(errno));
-    return EXIT_FAILURE;
+    die("cannot write the output: %s", strerror(errno));
 }

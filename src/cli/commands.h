@@ -2,7 +2,7 @@
 #ifndef AMBI_CLI_COMMANDS_H
 #define AMBI_CLI_COMMANDS_H
 
-#include <stdbool.h>
+#include "support.h"
 
 enum { EXIT_USAGE = 2 };
 
@@ -14,5 +14,8 @@ int usage_error(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 /* Names each on stderr, and returns whether there is any. */
 bool report_malformed_variables(void);
+
+/* This thread's last failure, without the name of the call. */
+const char *last_failure(void);
 
 #endif

@@ -20,11 +20,7 @@ typedef struct choice {
 static choice choose(void) {
     choice made = {.automatic = ambi_device_find("auto")};
     made.by_default = ambi_device_find(NULL);
-    if (made.by_default) return made;
-    static char problem[4096];
-    const char *message = ambi_last_error()->message, *after_call = strstr(message, ": ");
-    snprintf(problem, sizeof problem, "%s", after_call ? after_call + 2 : message);
-    made.problem = problem;
+    if (!made.by_default) made.problem = last_failure();
     return made;
 }
 
@@ -189,9 +185,7 @@ static void write_unknown_variables(void) {
     open_array("unknown_variables");
     for (char **entry = environ; *entry; entry++) {
         if (!is_unknown(*entry)) continue;
-        char name[256];
-        snprintf(name, sizeof name, "%.*s", (int)strcspn(*entry, "="), *entry);
-        open_object(&count, "name", name);
+        open_object(&count, "name", format_text("%.*s", (int)strcspn(*entry, "="), *entry));
         putchar('}');
     }
     close_array(count);
@@ -216,7 +210,7 @@ bool report_malformed_variables(void) {
     const ambi_variable_info *variable = NULL;
     bool found = false;
     for (int v = 0; (variable = ambi_variable_get(v)); v++) {
-        if (variable->problem) fprintf(stderr, "ambi: %s\n", variable->problem);
+        if (variable->problem) complain("%s", variable->problem);
         found |= variable->problem != NULL;
     }
     return found;
@@ -234,8 +228,7 @@ int run_info(char **arguments) {
     else
         print_text(&made);
 
-    fflush(stdout);
     if (report_malformed_variables()) return EXIT_FAILURE;
-    if (made.problem) fprintf(stderr, "ambi: %s\n", made.problem);
+    if (made.problem) complain("%s", made.problem);
     return made.problem ? EXIT_FAILURE : EXIT_SUCCESS;
 }

@@ -26,6 +26,9 @@ static struct {
     bool incomplete;
 } listed;
 
+/* Tells `ambi compile` which release a program would run with. */
+__attribute__((constructor)) static void tag_release(void) { AMBI_TAG_(AMBI_TAG_RELEASE_, PACKAGE_VERSION); }
+
 void ambi_kernel_register_(ambi_kernel *kernel) {
     ambi_lock(LOCK_KERNELS);
     if (listed.count == listed.room) {

@@ -1,0 +1,153 @@
+/* The `ambicc` wrapper: it preprocesses each C file, checks its kernels, and becomes the compiler. */
+#include "embed.h"
+#include "layout.h"
+#include "request.h"
+
+#include <ambi/descriptor.h>
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+const char command_name[] = "ambicc";
+
+static words find_compiler(void) {
+    const char *setting = getenv("AMBI_CC");
+    words compiler = split_words(setting ? setting : "");
+    if (compiler.count == 0) return split_words(DEFAULT_COMPILER);
+    if (!setting || !strchr(setting, '/') || access(setting, X_OK) != 0) return compiler;
+    words path_with_spaces = {0};
+    add_word(&path_with_spaces, setting);
+    return path_with_spaces;
+}
+
+/* These two add what ambi.pc gives, but only where it is used: clang warns of the rest. */
+
+static void add_compile_flags(words *command, const request *asked, layout folders) {
+    if (asked->preprocesses) add_word(command, format_text("-I%s", folders.headers));
+    if (asked->compiles) add_words(command, split_words(KERNEL_FLAGS));
+}
+
+static void add_link_flags(words *command, const request *asked, layout folders) {
+    if (!asked->links) return;
+    bool is_shared = !asked->links_statically && !*STATIC_LIBRARIES;
+    add_word(command, format_text("-L%s", folders.libraries));
+    if (is_shared && strchr(folders.libraries, ',')) {
+        add_words(command, split_words("-Xlinker -rpath -Xlinker"));
+        add_word(command, folders.libraries);
+    } else if (is_shared) {
+        add_word(command, format_text("-Wl,-rpath,%s", folders.libraries));
+    }
+    add_word(command, "-lambi");
+    add_words(command, split_words(STATIC_LIBRARIES));
+}
+
+static int show(words command) {
+    static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_@%+=:,./-";
+    for (size_t w = 0; w < command.count; w++) {
+        const char *word = command.at[w], *quote = *word && !word[strspn(word, plain)] ? "" : "'";
+        printf("%s%s", w ? " " : "", quote);
+        for (; *word; word++) printf(*word == '\'' ? "%c\\''" : "%c", *word);
+        fputs(quote, stdout);
+    }
+    return putchar('\n') == EOF || fflush(stdout) != 0;
+}
+
+static bool is_standard_input(const char *path) { return is_among(path, "- /dev/stdin /dev/fd/0 /proc/self/fd/0 "); }
+
+/* Each source is read more than once, so standard input becomes a file. */
+static void make_rereadable(const c_source *source) {
+    struct stat about;
+    if (is_standard_input(source->path)) {
+        int copy = scratch_file();
+        copy_file(STDIN_FILENO, copy);
+        if (dup2(copy, STDIN_FILENO) < 0) die("cannot copy the input: %s", strerror(errno));
+        close(copy);
+    } else if (stat(source->path, &about) == 0 && S_ISFIFO(about.st_mode)) {
+        die("error: %s is a pipe, and cannot be read twice; give it on standard input, with -x c -", source->path);
+    }
+}
+
+/* Runs the compiler on one source with the user's options and `mode`. */
+static int run_on(words start, const request *asked, const c_source *source, const char *mode, int output, int errors) {
+    words command = {0};
+    add_words(&command, start);
+    add_words(&command, asked->options);
+    add_words(&command, split_words(mode));
+    add_word(&command, "-x");
+    add_word(&command, source->language);
+    add_word(&command, source->path);
+    int status = run_command(command, output, errors);
+    if (is_standard_input(source->path)) lseek(STDIN_FILENO, 0, SEEK_SET);
+    return status;
+}
+
+/* For code that is not C, the compiler's words are better than the front end's. Returns whether it had any. */
+static bool compiler_objects(words start, const request *asked, const c_source *source) {
+    int errors = scratch_file();
+    const char *mode = "-DAMBI_SYNTAX_ONLY_ -fsyntax-only -w";
+    bool objects = run_on(start, asked, source, mode, -1, errors) != 0;
+    close(errors);
+    /* Again, for the user's terminal, and its colours. */
+    if (objects) run_on(start, asked, source, mode, -1, -1);
+    return objects;
+}
+
+/* Adds the source's kernels, or says what is wrong and returns false. Under -E nothing is wrong yet. */
+static bool scan_source(words start, const request *asked, const c_source *source, scanned_kernels *kernels) {
+    int output = scratch_file(), errors = scratch_file();
+    make_rereadable(source);
+    int status = run_on(start, asked, source, "-DAMBI_SCANNING_ -E -w", output, errors);
+    const char *text = read_file(scratch_path(output)), *messages = read_file(scratch_path(errors));
+    if (!text || !messages) die("cannot read the preprocessor's output: %s", strerror(errno));
+    close(output);
+    close(errors);
+
+    size_t first = kernels->count;
+    if (status == 0) scan_kernels(text, source->path, asked->has_short_enums ? AMBI_HOST_SHORT_ENUMS : 0, kernels);
+    bool is_sound = status == 0;
+    for (size_t k = first; k < kernels->count; k++) is_sound &= !kernels->at[k].refusal;
+    if (is_sound || asked->stops_at_text) return true;
+    if (compiler_objects(start, asked, source)) return false;
+
+    if (status != 0) complain("error: preprocessing %s failed with status %d\n%s", source->path, status, messages);
+    for (size_t k = first; k < kernels->count; k++)
+        if (kernels->at[k].refusal) fputs(kernels->at[k].refusal, stderr);
+    return false;
+}
+
+static void add_embedding(words *command, const request *asked) {
+    if (asked->source_count == 0) return;
+    add_word(command, "-DAMBI_WRAPPED_");
+    if (asked->makes_no_code) return;
+    scanned_kernels kernels = {0};
+    bool is_sound = true;
+    for (size_t s = 0; s < asked->source_count; s++)
+        is_sound &= scan_source(*command, asked, &asked->sources[s], &kernels);
+    if (!is_sound) exit(EXIT_FAILURE);
+    if (kernels.count) add_word(command, embedding_option(kernels, asked->prefix_maps));
+}
+
+/* As with AMBI_CC=mpicc, where mpicc is set to run ambicc. */
+static void stop_endless_wrapping(void) {
+    static const char mark[] = "AMBICC_RUNNING_";
+    if (getenv(mark)) die("error: the compiler that ambicc runs leads back to ambicc; set AMBI_CC to a real one");
+    if (setenv(mark, "1", 1) != 0) die("out of memory");
+}
+
+int main(int argc, char **argv) {
+    const request asked = read_request(argv + (argc > 0));
+    const layout folders = find_layout();
+    words command = find_compiler();
+    add_compile_flags(&command, &asked, folders);
+    if (!asked.show) {
+        stop_endless_wrapping();
+        add_embedding(&command, &asked);
+    }
+    add_words(&command, asked.given);
+    add_link_flags(&command, &asked, folders);
+    if (asked.show) return show(command);
+    become_command(command);
+}

@@ -1,0 +1,22 @@
+/* Compiling ahead of time, for `ambi compile`. */
+#include "compile.h"
+
+#include "error.h"
+#include "kernel.h"
+
+static ambi_status compile(ambi_kernel *kernel, const char *backend_name, const char *target) {
+    backend *owner = NULL;
+    AMBI_TRY(ambi_backend_find(backend_name, &owner));
+    if (owner->index < 0) return ambi_fail(AMBI_ERROR_NOT_BUILT, "cannot compile for GPUs: %s", owner->info.problem);
+    if (!owner->table.compile)
+        return ambi_fail(AMBI_ERROR_UNSUPPORTED, "the %s backend compiles nothing", owner->info.name);
+    if (!kernel) return AMBI_OK;
+    kernel_state *state = NULL;
+    AMBI_TRY(ambi_kernel_prepare(kernel, &state));
+    return owner->table.compile(kernel, state->facts, target);
+}
+
+ambi_status ambi_kernel_compile_(ambi_kernel *kernel, const char *backend_name, const char *target) {
+    ambi_call_begin(__func__);
+    return ambi_report(compile(kernel, backend_name, target));
+}

@@ -1,0 +1,12 @@
+/* Compiling ahead of time. The library exports this for `ambi compile` alone. */
+#ifndef AMBI_CORE_COMPILE_H
+#define AMBI_CORE_COMPILE_H
+
+#include <ambi/descriptor.h>
+#include <ambi/error.h>
+
+/* Checks the kernel and has the backend put it into the cache, for a target such as "90" or for all if that is null.
+ * With a null kernel it only fails if the backend is missing or compiles nothing. It touches no device. */
+AMBI_API ambi_status ambi_kernel_compile_(ambi_kernel *kernel, const char *backend_name, const char *target);
+
+#endif
