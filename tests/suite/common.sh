@@ -51,7 +51,7 @@ need_gpu() {
     skip "there is no GPU"
 }
 
-built_with() { case " $CC ${CFLAGS-} " in *$1*) return 0 ;; *) return 1 ;; esac }
+built_with() { echo " $CC ${CFLAGS-} " | grep -q -e "$1"; }
 
 # Runs the compiler with the build's own flags, which may hold a sanitizer.
 compile() {

@@ -84,7 +84,8 @@ LINE_KERNEL(local_array, int, uint32_t, uint32_t, uint32_t, 1, READS_Y, ALIASED,
 /* clang-format on */
 /* NOLINTEND(bugprone-macro-parentheses,readability-non-const-parameter) */
 
-enum { TRIALS = 72, MARGIN = 80, LONGEST = 1 << 18, ROOM = (LONGEST + 4 * MARGIN) * 16 + 256 };
+/* A GPU takes several items a thread only when there are enough to fill it. */
+enum { TRIALS = 72, MARGIN = 80, LONG_BYTES = 700000, ROOM = 2 * LONG_BYTES + 4 * MARGIN * 16 + 256 };
 
 typedef struct arrays {
     unsigned char *start[3], *model[3], *device[3];
@@ -103,15 +104,17 @@ static arrays make_arrays(void) {
 }
 
 static void try_line(const line_kernel *kernel, const arrays *all, int trial, uint64_t *seed) {
-    const int64_t count = draw_between(seed, 1, trial % 18 == 17 ? LONGEST : 2 << trial % 18 * 14 / 16);
-    const int64_t begin = trial % 3 ? 0 : draw_between(seed, 2 - MARGIN, MARGIN - 2);
-    const bool aligned = draw_between(seed, 0, 1);
+    const bool is_long = trial >= 2 * TRIALS / 3, aligned = trial % 4 != 3,
+               aliased = kernel->may_alias && trial % 5 > 2;
+    const int64_t many = LONG_BYTES / (int64_t)kernel->size[0];
+    const int64_t count = is_long ? draw_between(seed, many, 2 * many) : draw_between(seed, 1, 2 << trial % 15);
+    const int64_t begin = trial % 3 ? draw_between(seed, 2 - MARGIN, MARGIN - 2) : 0;
     int home[3];
     size_t offset[3], used[3];
     for (int a = 0; a < 3; a++) {
         offset[a] = MARGIN * kernel->size[a] + (aligned ? 0 : (size_t)draw_between(seed, 0, 17) * kernel->alignment[a]);
         used[a] = (size_t)(count + 3 * (int64_t)MARGIN) * kernel->size[a] + 256;
-        home[a] = a && kernel->may_alias && draw_between(seed, 0, 1) ? home[draw_between(seed, 0, a - 1)] : a;
+        home[a] = a && aliased && draw_between(seed, 0, 2) ? home[draw_between(seed, 0, a - 1)] : a;
         if (home[a] != a) offset[a] = offset[home[a]];
         memcpy(all->model[a], all->start[a], used[a]);
         ambi_upload(NULL, all->device[a], all->start[a], used[a]);
@@ -224,9 +227,10 @@ static void try_box(const long *extents, bool flat, uint64_t *seed) {
 }
 
 TEST(thin_and_fat_ranges_match_the_serial_loop) {
-    static const long boxes[][3] = {{1, 1, 1},     {1, 100003, 3}, {1, 3, 100003}, {1, 70001, 1}, {1, 513, 511},
-                                    {1, 256, 256}, {20011, 2, 2},  {2, 20011, 3},  {3, 2, 20011}, {64, 64, 64},
-                                    {67, 61, 130}, {300, 300, 1},  {300, 1, 300},  {9, 1000, 31}, {130, 127, 129}};
+    static const long boxes[][3] = {{1, 1, 1},     {1, 100003, 3}, {1, 3, 100003}, {1, 70001, 1},   {1, 513, 511},
+                                    {1, 256, 256}, {20011, 2, 2},  {2, 20011, 3},  {3, 2, 20011},   {64, 64, 64},
+                                    {67, 61, 130}, {300, 300, 1},  {300, 1, 300},  {1, 1030, 1027}, {9, 1000, 31},
+                                    {50, 258, 31}, {1, 40003, 64}, {130, 127, 129}};
     uint64_t seed = 5;
     for (size_t b = 0; b < LENGTH(boxes); b++) {
         try_box(boxes[b], false, &seed);
