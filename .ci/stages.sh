@@ -65,7 +65,7 @@ stage_bare() {
     grep 'Tests  *off' summary
     grep 'WARNING: .* one thread' summary
     build
-    ./ambi info | grep -w '1 thread'
+    src/cli/ambi info | grep -E "\b1 thread"
     build distcheck DISTCHECK_CONFIGURE_FLAGS="--quiet ${options[*]}" TESTS=tests/cli/info.test
 }
 
@@ -156,10 +156,14 @@ stage_install() {
     fi
 }
 
+# Each file gets the flags that make gives it. One that only a script compiles gets its neighbours'.
 stage_tidy() {
-    local flags=(-std=gnu11 -fopenmp -D_GNU_SOURCE -Iinclude -Isrc "-DPACKAGE_VERSION=\"0\"")
-    cd "$root" || exit
-    tracked '*.c' | xargs -P "$cores" -I{} clang-tidy --quiet {} -- "${flags[@]}"
+    local unchecked=()
+    has_cuda || unchecked=(':!backends/cuda' ':!tests/driver' ':!examples/cublas.c' ':!bench')
+    "$root/configure" --quiet --disable-dependency-tracking "${one_gpu[@]}" CFLAGS=-O0
+    "$root/.ci/compile-commands" >compile_commands.json
+    tracked '*.c' "${unchecked[@]}" | xargs -P "$cores" -I{} clang-tidy --quiet -p . "$root/{}" 2>&1 |
+        sed '/^[0-9]* warnings\{0,1\} generated\.$/d'
 }
 
 stage_format() {
