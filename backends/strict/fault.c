@@ -21,7 +21,7 @@ static volatile sig_atomic_t taken;
 
 static run *volatile running;
 static sigjmp_buf *volatile escape;
-static unsigned char *volatile fault_address;
+static volatile ending cut_short;
 static void *handler_return; /* While a fault of the host's is looked into. */
 
 static void on_signal(int number, siginfo_t *info, void *context);
@@ -74,7 +74,7 @@ static bool handle(int number, const siginfo_t *info, void *return_address) {
     bool ours = ambi_strict_entered(), is_fault = number == SIGSEGV && info->si_code > 0;
     unsigned char *at = is_fault ? info->si_addr : NULL;
     if (ours && escape) {
-        fault_address = at;
+        cut_short = (ending){number, at};
         siglongjmp(*escape, 1);
     }
     if (!is_fault) return ours && info->si_code == SI_TIMER;
@@ -129,15 +129,13 @@ void ambi_strict_return_signals(void) {
 
 void ambi_strict_set_running(run *r) { running = r; }
 
-bool ambi_strict_attempt(void (*body)(const void *context), const void *context, unsigned char **at) {
+ending ambi_strict_attempt(void (*body)(const void *context), const void *context) {
     sigjmp_buf here;
-    if (sigsetjmp(here, 0)) {
-        escape = NULL;
-        *at = fault_address;
-        return false;
+    cut_short = (ending){0};
+    if (!sigsetjmp(here, 0)) {
+        escape = &here;
+        body(context);
     }
-    escape = &here;
-    body(context);
     escape = NULL;
-    return true;
+    return cut_short;
 }

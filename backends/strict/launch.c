@@ -21,7 +21,7 @@ static bool is_new_shape(const run *r) {
 }
 
 static bool is_vague(const run *r) {
-    for (const use *u = r->uses; u < r->uses + r->use_count; u++)
+    EACH_USE (u, r)
         if (u->vague) return true;
     return r->roams;
 }
@@ -77,7 +77,7 @@ static void set_host_blocks(int protection) {
 static void open_blocks(run *r) {
     if (r->watched) ambi_strict_take_signals();
     if (r->roams) set_host_blocks(PROT_NONE);
-    for (use *u = r->uses; u < r->uses + r->use_count; u++) {
+    EACH_USE (u, r) {
         if (host_may_touch(u->block)) {
             ambi_strict_borrow(u->block->pages);
             ambi_strict_check_margins(u->block, "the host");
@@ -90,10 +90,15 @@ static void open_blocks(run *r) {
 }
 
 static void close_blocks(run *r) {
-    for (const use *u = r->uses; u < r->uses + r->use_count; u++)
-        (r->watched ? ambi_strict_rest : ambi_strict_close)(u->block);
+    EACH_USE (u, r) (r->watched ? ambi_strict_rest : ambi_strict_close)(u->block);
     if (r->roams) set_host_blocks(READ_WRITE);
     if (r->watched) ambi_strict_return_signals();
+}
+
+static void check_margins(const run *r) {
+    EACH_USE (u, r) {
+        if (u->how & USE_CHANGES) ambi_strict_check_margins(u->block, "a kernel");
+    }
 }
 
 static void run_for_real(run *r, ambi_job *job) {
@@ -102,18 +107,27 @@ static void run_for_real(run *r, ambi_job *job) {
     job->run(job, 0, job->units);
     ambi_strict_set_running(NULL);
     if (r->history) r->seconds = ambi_strict_services->seconds() - start;
-    for (const use *u = r->uses; u < r->uses + r->use_count; u++)
-        if (u->how & USE_CHANGES) ambi_strict_check_margins(u->block, "a kernel");
+    check_margins(r);
+}
+
+static void experiment(run *r) {
+    if (!ambi_strict_reruns_begin(r)) return;
+    EACH_COPIED (u, r) save(u, u->after);
+    if (r->roams) ambi_strict_find_stored_pointers(r);
+    if (r->may_race) ambi_strict_find_races(r);
+    EACH_COPIED (u, r) load(u, u->after);
+    ambi_strict_reruns_end(r);
+    check_margins(r);
 }
 
 static void run_examined(run *r, ambi_job *job) {
     ambi_strict_sample(r);
-    for (use *u = r->uses; u < r->uses + r->use_count; u++)
+    EACH_USE (u, r)
         if (u->how & USE_CHANGES && (r->may_race || u->vague)) ambi_strict_copy_before(r, u);
     run_for_real(r, job);
-    for (use *u = r->uses; u < r->uses + r->use_count; u++)
+    EACH_USE (u, r)
         if (u->before && u->vague) ambi_strict_mark_changes(u, u->before);
-    if (r->may_race && !r->too_large) ambi_strict_find_races(r);
+    if ((r->may_race || r->roams) && !r->too_large) experiment(r);
 }
 
 /* The core folds the accumulators when this returns, so experiments see the memory that the kernel saw. */
@@ -147,7 +161,7 @@ ambi_status ambi_strict_launch(ambi_backend_stream *stream, const ambi_launch *l
 
     ambi_status status = ambi_strict_gather(&r, arguments);
     if (status == AMBI_OK) status = carry_out(&r);
-    for (use *u = r.uses; u < r.uses + r.use_count; u++) {
+    EACH_USE (u, &r) {
         u->block->use = 0;
         free(u->before);
     }

@@ -4,6 +4,8 @@
 
 #include "strict.h"
 
+#include <string.h>
+
 enum { USE_CHANGES = AMBI_USE_WRITE | AMBI_USE_ATOMIC, MOST_SAMPLES = 32, MOST_SHAPES = 16 };
 
 /* All that a kernel may do to one block. */
@@ -64,7 +66,7 @@ typedef struct run {
 
 static inline uint64_t word_at(const unsigned char *at) {
     uint64_t word = 0;
-    __builtin_memcpy(&word, at, sizeof word);
+    memcpy(&word, at, sizeof word);
     return word;
 }
 
@@ -73,6 +75,20 @@ static inline uint64_t differing(uint64_t a, uint64_t b) {
     const uint64_t low = UINT64_C(0x7f7f7f7f7f7f7f7f), d = a ^ b;
     return (((((d & low) + low) | d) & ~low) >> 7) * 0xff;
 }
+
+/* Of some iterations that were run again. */
+typedef struct ending {
+    int signal;        /* That cut them short, or 0. */
+    unsigned char *at; /* The address, if that was a fault. */
+} ending;
+
+#define EACH_USE(u, r) for (use *u = (r)->uses; u < (r)->uses + (r)->use_count; u++) /* NOLINT(bugprone-macro-*) */
+#define EACH_COPIED(u, r) \
+    EACH_USE (u, r)       \
+        if ((u)->before)
+
+static inline void load(const use *u, const unsigned char *copy) { memcpy(u->where.start, copy, size_of(u->where)); }
+static inline void save(const use *u, unsigned char *copy) { memcpy(copy, u->where.start, size_of(u->where)); }
 
 /* ---- uses.c ---- */
 
@@ -103,14 +119,22 @@ void ambi_strict_indices(const run *r, int64_t item, int64_t *indices);
 /* Between these, parts can be run and nothing is printed. The first may fail. */
 bool ambi_strict_reruns_begin(run *r);
 void ambi_strict_reruns_end(run *r);
-/* False if the part faults or does not end. Accumulators go to r->partials. */
-bool ambi_strict_rerun(run *r, part items);
+/* Accumulators go to r->partials. A part that takes far too long is cut short. */
+ending ambi_strict_rerun(run *r, part items);
 /* Finds, without changing memory, what a few iterations touch first. */
 void ambi_strict_sample(run *r);
 
+/* ---- traps.c ---- */
+
+void ambi_strict_clear_traps(void);
+/* A pointer to closed pages, to stand for one to the host's memory. `name` is null for a stored one. */
+unsigned char *ambi_strict_trap_for(const unsigned char *pointer, const char *name);
+void ambi_strict_check_traps(const unsigned char *at); /* Stops if a trap explains the fault. */
+void ambi_strict_find_stored_pointers(run *r);
+
 /* ---- races.c ---- */
 
-/* After the real run, whose results it leaves as they are. */
+/* Like the search above, it comes after the real run and spoils the memory that was copied. It spoils `before` too. */
 void ambi_strict_find_races(run *r);
 
 /* ---- fault.c ---- */
@@ -119,7 +143,6 @@ void ambi_strict_set_running(run *r);
 /* Between these the backend gets the signals that it provokes, whatever the program has done about them. */
 void ambi_strict_take_signals(void);
 void ambi_strict_return_signals(void);
-/* Calls `body`. False if a signal ended it; *at is then the address of the fault, or null. */
-bool ambi_strict_attempt(void (*body)(const void *context), const void *context, unsigned char **at);
+ending ambi_strict_attempt(void (*body)(const void *context), const void *context);
 
 #endif

@@ -16,7 +16,9 @@
 enum { CONFIRMATIONS = 3 };
 static const double suspect_seconds = 5, narrowing_seconds = 3;
 
-typedef enum verdict { CLEAN, BOTH_WRITE, DEPENDS, UNSURE } verdict;
+static const char dependence_advice[] = "iterations run at once; read one array and write another, or use two launches";
+
+typedef enum verdict { CLEAN, BOTH_WRITE, DEPENDS, FAILS } verdict;
 
 typedef struct trial {
     run *run;
@@ -26,18 +28,12 @@ typedef struct trial {
     uint64_t digests[2]; /* Of all that the second part leaves: with the first's bytes, and without. */
 } trial;
 
-#define EACH_COPIED(u, r)                                         \
-    for (use *u = (r)->uses; u < (r)->uses + (r)->use_count; u++) \
-        if (u->before) /* NOLINT(bugprone-macro-parentheses) */
-
 static bool is_plain(const use *u) { return !(u->how & AMBI_USE_ATOMIC); }
 static bool is_output(const use *u) { return u->how == AMBI_USE_WRITE; }
 static bool has_atomics(const run *r) { return r->launch.facts->flags & AMBI_FACT_ATOMICS; }
-static void load(const use *u, const unsigned char *copy) { memcpy(u->where.start, copy, size_of(u->where)); }
-static void save(const use *u, unsigned char *copy) { memcpy(copy, u->where.start, size_of(u->where)); }
 
 static bool reads_what_it_writes(const run *r) {
-    EACH_COPIED(u, r) {
+    EACH_COPIED (u, r) {
         if (u->shared && is_plain(u) && !is_output(u)) return true;
     }
     return false;
@@ -83,10 +79,10 @@ static bool is_left_alone(trial *t, const use *u, const unsigned char *found) {
 
 static verdict run_second(trial *t, bool taken_back, bool digested) {
     run *r = t->run;
-    EACH_COPIED(u, r) load(u, taken_back && is_plain(u) ? u->before : u->midway);
-    if (!ambi_strict_rerun(r, t->second)) return taken_back && digested ? DEPENDS : UNSURE;
+    EACH_COPIED (u, r) load(u, taken_back && is_plain(u) ? u->before : u->midway);
+    if (ambi_strict_rerun(r, t->second).signal) return taken_back && t->use ? DEPENDS : FAILS;
     uint64_t digest = ambi_strict_digest(0, r->partials[0], r->partial_bytes);
-    EACH_COPIED(u, r) {
+    EACH_COPIED (u, r) {
         if (is_plain(u) && !is_left_alone(t, u, taken_back ? u->before : u->midway)) return BOTH_WRITE;
         if (digested) digest = ambi_strict_digest(digest, u->where.start, size_of(u->where));
     }
@@ -111,14 +107,14 @@ static verdict compare_second(trial *t) {
 static verdict try_split(trial *t) {
     run *r = t->run;
     t->use = NULL;
-    EACH_COPIED(u, r) load(u, u->before);
-    if (!ambi_strict_rerun(r, t->first)) return UNSURE;
-    EACH_COPIED(u, r) save(u, u->midway);
+    EACH_COPIED (u, r) load(u, u->before);
+    if (ambi_strict_rerun(r, t->first).signal) return FAILS;
+    EACH_COPIED (u, r) save(u, u->midway);
     unsigned char *turned[MOST_SAMPLES];
     size_t count = expose_samples(t, turned);
     verdict found = reads_what_it_writes(r) ? compare_second(t) : run_second(t, true, false);
     while (count--) *turned[count] = (unsigned char)~*turned[count];
-    return found == DEPENDS && !t->use ? UNSURE : found;
+    return found == DEPENDS && !t->use ? CLEAN : found;
 }
 
 /* Halves one part of a failing trial for as long as it still fails. */
@@ -156,9 +152,7 @@ static void name_iteration(const run *r, part items, const char *otherwise, char
 static _Noreturn void stop_at_race(trial *t, verdict found) {
     run *r = t->run;
     double deadline = ambi_strict_cpu_seconds() + narrowing_seconds;
-    narrow(t, false, &found, deadline);
-    narrow(t, true, &found, deadline);
-    ambi_strict_reruns_end(r);
+    for (int turn = 0; turn < 3; turn++) narrow(t, turn == 1, &found, deadline);
 
     const use *u = t->use;
     const unsigned char *at = u->where.start + t->offset;
@@ -174,15 +168,20 @@ static _Noreturn void stop_at_race(trial *t, verdict found) {
         ambi_strict_stop(u->block, "iterations run at once; use an accumulator or an ambi_atomic_ operation");
     }
     ambi_strict_report("race", "%s depends on %s, which writes %s", second, first, place);
-    ambi_strict_stop(u->block, "iterations run at once; read one array and write another, or use two launches");
+    ambi_strict_stop(u->block, dependence_advice);
+}
+
+static _Noreturn void stop_at_failure(void) {
+    ambi_strict_report("race", "an iteration faults, or never ends, unless others have run before it");
+    ambi_strict_stop(NULL, dependence_advice);
 }
 
 /* Running backwards turns every pair of iterations round at once. It proves nothing, but tells where to look hard. */
 static bool depends_on_order(run *r) {
-    EACH_COPIED(u, r) load(u, u->before);
-    if (!ambi_strict_rerun(r, (part){.end = r->launch.span.count, .backwards = true})) return true;
+    EACH_COPIED (u, r) load(u, u->before);
+    if (ambi_strict_rerun(r, (part){.end = r->launch.span.count, .backwards = true}).signal) stop_at_failure();
     bool differs = false;
-    EACH_COPIED(u, r) {
+    EACH_COPIED (u, r) {
         if (u->vague) ambi_strict_mark_changes(u, u->before);
         for (size_t at = 0, bytes = size_of(u->where); at < bytes; at += 8) {
             uint64_t now = word_at(u->where.start + at);
@@ -213,37 +212,22 @@ static void run_trials(run *r) {
     for (unsigned done = 0; done < 2 * bits && (done == 0 || ambi_strict_cpu_seconds() < deadline); done++) {
         trial t = numbered_trial(r, h->next_trial++, bits);
         verdict found = try_split(&t);
-        if (found == UNSURE) return;
+        /* With atomics, another order may lead to a block that the real run did not open. */
+        if (found == FAILS && has_atomics(r)) return;
+        if (found == FAILS) stop_at_failure();
         if (found != CLEAN) stop_at_race(&t, found);
     }
 }
 
 /* Memory that the kernel never reads may start as anything: as the opposite of its result, every write shows. */
-static bool prepare(const run *r) {
+void ambi_strict_find_races(run *r) {
     bool worthwhile = false;
-    EACH_COPIED(u, r) {
-        size_t bytes = size_of(u->where);
-        u->after = malloc(2 * bytes + 1);
-        if (!u->after) return false;
-        u->midway = u->after + bytes;
-        save(u, u->after);
-        for (size_t at = 0; is_output(u) && at < bytes; at += 8) {
+    EACH_COPIED (u, r) {
+        for (size_t at = 0, bytes = is_output(u) ? size_of(u->where) : 0; at < bytes; at += 8) {
             uint64_t opposite = ~word_at(u->after + at);
             memcpy(u->before + at, &opposite, sizeof opposite);
         }
         worthwhile |= u->shared && is_plain(u);
     }
-    return worthwhile;
-}
-
-void ambi_strict_find_races(run *r) {
-    if (prepare(r) && ambi_strict_reruns_begin(r)) {
-        run_trials(r);
-        ambi_strict_reruns_end(r);
-        EACH_COPIED(u, r) {
-            load(u, u->after);
-            ambi_strict_check_margins(u->block, "a kernel");
-        }
-    }
-    EACH_COPIED(u, r) free(u->after);
+    if (worthwhile) run_trials(r);
 }

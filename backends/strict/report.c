@@ -84,9 +84,15 @@ static void note_origin(const block *b) {
     add_action(&b->made);
 }
 
+static void note_past(const block *b) {
+    note_origin(b);
+    if (b->last_launch.call) ambi_strict_note_action("last used by", &b->last_launch);
+    if (b->last.call && !b->last.kernel)
+        ambi_strict_note_action(b->freed ? "freed by" : b->last_launch.call ? "and by" : "last used by", &b->last);
+}
+
 void ambi_strict_stop(const block *about, const char *advice) {
-    if (about) note_origin(about);
-    if (about && about->last.call) ambi_strict_note_action(about->freed ? "freed by" : "last used by", &about->last);
+    if (about) note_past(about);
     if (advice) ambi_strict_note("%s", advice);
     send();
     const char *mode = ambi_strict_services->variable("AMBI_ON_ERROR");

@@ -87,8 +87,9 @@ void ambi_strict_reruns_end(run *r) {
     free(r->partials[0]);
 }
 
-static void set_watchdog(time_t seconds) {
-    if (has_watchdog) timer_settime(watchdog, 0, &(struct itimerspec){.it_value.tv_sec = seconds}, NULL);
+static void set_watchdog(double seconds) {
+    const struct itimerspec when = {.it_value = {(time_t)seconds, (long)(1e9 * (seconds - (double)(time_t)seconds))}};
+    if (has_watchdog) timer_settime(watchdog, 0, &when, NULL);
 }
 
 bool ambi_strict_is_run_whole(const run *r) { return r->launch.span.count <= LONGEST_RANGE; }
@@ -143,18 +144,17 @@ static void run_errand(const void *context) {
     }
 }
 
-static bool attempt(run *r, part items, unsigned char **fault) {
+static ending attempt(run *r, part items, double seconds) {
     clear_partials(r, r->partials[0]);
-    set_watchdog(2 + (time_t)(50 * r->seconds));
-    bool ended = ambi_strict_attempt(run_errand, &(errand){r, items}, fault);
+    set_watchdog(seconds);
+    ending end = ambi_strict_attempt(run_errand, &(errand){r, items});
     set_watchdog(0);
-    if (!ended) fesetenv(&arithmetic);
-    return ended;
+    if (end.signal) fesetenv(&arithmetic);
+    return end;
 }
 
-bool ambi_strict_rerun(run *r, part items) {
-    unsigned char *fault = NULL;
-    return attempt(r, items, &fault);
+ending ambi_strict_rerun(run *r, part items) {
+    return attempt(r, items, 0.5 + 100 * r->seconds + 1e-6 * (double)r->launch.span.count);
 }
 
 /* The two ends come first; the rest are spread evenly, but not in step with any row. */
@@ -166,10 +166,7 @@ static int64_t sampled_item(int64_t count, int64_t n) {
 }
 
 static void keep_sample(run *r, use *u, bool written, int64_t item, unsigned char *at) {
-    if (!holds(u->block->data, at)) {
-        ambi_strict_reruns_end(r);
-        ambi_strict_stop_stray("a kernel", written ? "writes" : "touches", u->block, at);
-    }
+    if (!holds(u->block->data, at)) ambi_strict_stop_stray("a kernel", written ? "writes" : "touches", u->block, at);
     if (written) r->samples[r->sample_count++] = (sample){item, at};
     size_t size = u->element_size;
     if (u->vague) ambi_strict_mark(u, written, at, size && size <= 8 && (uintptr_t)at % size == 0 ? size : 1);
@@ -181,29 +178,33 @@ static void sample_with(run *r, const use *closed, double deadline) {
     int64_t count = r->launch.span.count;
     for (int64_t n = 0; n < count && n < MOST_SAMPLES && (n % 4 || ambi_strict_cpu_seconds() < deadline); n++) {
         int64_t item = sampled_item(count, n);
-        unsigned char *at = NULL;
-        if (attempt(r, (part){.first = item, .end = item + 1}, &at)) continue;
-        use *u = ambi_strict_use_at(r, at);
+        ending end = attempt(r, (part){.first = item, .end = item + 1}, sampling_seconds);
+        if (!end.signal) continue;
+        if (end.signal == SIGABRT) { /* An assertion has failed, and said so. A GPU might run this item first too. */
+            ambi_strict_return_signals();
+            abort();
+        }
+        use *u = ambi_strict_use_at(r, end.at);
         if (!u) return;
-        if (closed ? u == closed : u->how & USE_CHANGES) keep_sample(r, u, !closed, item, at);
+        if (closed ? u == closed : u->how & USE_CHANGES) keep_sample(r, u, !closed, item, end.at);
     }
 }
 
 void ambi_strict_sample(run *r) {
     if (!ambi_strict_reruns_begin(r)) return;
-    use *const end = r->uses + r->use_count;
-    for (use *u = r->uses; u < end; u++) ambi_strict_set_protection(u, PROT_READ);
+
+    EACH_USE (u, r) ambi_strict_set_protection(u, PROT_READ);
     double deadline = ambi_strict_cpu_seconds() + sampling_seconds;
     sample_with(r, NULL, deadline);
 
     /* There is no safe way out of a printf that faults on its string. */
-    for (use *u = r->uses; u < end && !(r->launch.facts->flags & AMBI_FACT_PRINTS); u++) {
-        if (!u->vague || !(u->how & AMBI_USE_READ)) continue;
+    EACH_USE (u, r) {
+        if (!u->vague || !(u->how & AMBI_USE_READ) || r->launch.facts->flags & AMBI_FACT_PRINTS) continue;
         ambi_strict_set_protection(u, PROT_NONE);
         sample_with(r, u, deadline + sampling_seconds);
         ambi_strict_set_protection(u, PROT_READ);
     }
-    for (use *u = r->uses; u < end; u++)
+    EACH_USE (u, r)
         if (u->how & USE_CHANGES) ambi_strict_set_protection(u, READ_WRITE);
     ambi_strict_reruns_end(r);
 }

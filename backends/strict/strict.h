@@ -38,7 +38,7 @@ typedef struct block {
     bool freed;
     uint64_t margin; /* The pattern. */
     pid_t process;
-    action made, last; /* `last` is the latest use, or the free. */
+    action made, last, last_launch; /* `last` is the latest use, or the free. */
     struct touch *touches;
     size_t use; /* Its place among the running launch's uses, plus 1; else 0. */
     struct block *next, **link;

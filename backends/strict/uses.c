@@ -5,33 +5,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { TRAP_BYTES = 16 << 20, TRAPS = 16, MOST_COPIED = 512 << 20 };
+enum { NEAR_NULL = 1 << 24, MOST_COPIED = 512 << 20 };
 
 static use *uses;
 static size_t capacity;
-
-/* A kernel may carry a host pointer that it never follows. So it gets a pointer to closed pages instead. */
-static unsigned char *traps;
-static struct {
-    const unsigned char *pointer;
-    const char *name;
-} trapped[TRAPS];
-static size_t trap_count;
-
-static unsigned char *trap_for(const unsigned char *pointer, const char *name) {
-    if (!traps) {
-        void *made = mmap(NULL, (size_t)TRAPS * TRAP_BYTES, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-        if (made == MAP_FAILED) return NULL;
-        traps = made;
-    }
-    size_t t = 0;
-    while (t < trap_count && t < TRAPS - 1 && trapped[t].pointer != pointer) t++;
-    if (t == trap_count) {
-        trapped[trap_count++].pointer = pointer;
-        trapped[t].name = name;
-    }
-    return traps + t * TRAP_BYTES + TRAP_BYTES / 16 + (uintptr_t)pointer % AMBI_ALIGNMENT;
-}
 
 static bool is_mapped(unsigned char *at) {
     unsigned char resident = 0;
@@ -121,7 +98,7 @@ static bool add_pointer(run *r, const ambi_pointer_fact *fact, unsigned char *ar
         r->roams = true;
         return true;
     }
-    unsigned char *trap = trap_for(to.pointer, fact->name);
+    unsigned char *trap = ambi_strict_trap_for(to.pointer, fact->name);
     memcpy(arguments + argument_offset(r, fact), (const void *)&trap, sizeof trap);
     return trap != NULL;
 }
@@ -134,13 +111,13 @@ static uint32_t roaming_use(const run *r) {
 ambi_status ambi_strict_gather(run *r, unsigned char *arguments) {
     const ambi_facts *facts = r->launch.facts;
     r->uses = uses;
-    trap_count = 0;
+    ambi_strict_clear_traps();
     r->roams = facts->flags & (AMBI_FACT_INDIRECT_READS | AMBI_FACT_INDIRECT_WRITES);
     for (uint32_t p = 0; p < facts->pointer_count; p++)
         if (!add_pointer(r, &facts->pointers[p], arguments)) return ambi_strict_no_memory();
 
     r->watched = r->may_race = r->roams;
-    for (use *u = uses; u < uses + r->use_count; u++) {
+    EACH_USE (u, r) {
         if (r->roams) {
             u->where = in_words(u->block->data);
             u->shared = u->vague = true;
@@ -164,11 +141,12 @@ void ambi_strict_set_protection(use *u, int protection) {
 void ambi_strict_copy_before(run *r, use *u) {
     size_t bytes = size_of(u->where);
     r->copied += bytes;
-    u->before = r->copied <= MOST_COPIED ? malloc(bytes + 1) : NULL;
-    if (u->before)
-        memcpy(u->before, u->where.start, bytes);
-    else
-        r->too_large = true;
+    u->before = r->copied <= MOST_COPIED ? malloc(3 * bytes + 1) : NULL;
+    r->too_large |= !u->before;
+    if (!u->before) return;
+    u->after = u->before + bytes;
+    u->midway = u->after + bytes;
+    save(u, u->before);
 }
 
 use *ambi_strict_use_at(const run *r, const unsigned char *at) {
@@ -195,17 +173,11 @@ void ambi_strict_mark_changes(use *u, const unsigned char *earlier) {
 }
 
 static _Noreturn void stop_at_fault(const run *r, const block *b, const unsigned char *at) {
-    size_t trap = ((uintptr_t)at - (uintptr_t)traps) / TRAP_BYTES;
     if (b && (b->freed || !holds(b->data, at))) ambi_strict_stop_stray("a kernel", "touches", b, at);
-    if (!b && trap_count) {
-        if (trap >= trap_count) trap = trap_count - 1;
-        ambi_strict_report("host pointer for device memory", "a kernel uses %s (%p), which points to the host's memory",
-                           trapped[trap].name, (const void *)trapped[trap].pointer);
-        ambi_strict_stop(NULL, "give it memory from ambi_alloc, ambi_clone or ambi_map");
-    }
-    ambi_strict_report((uintptr_t)at < TRAP_BYTES ? "invalid pointer" : "out of bounds",
+    ambi_strict_check_traps(at);
+    ambi_strict_report((uintptr_t)at < NEAR_NULL ? "invalid pointer" : "out of bounds",
                        "a kernel touches %p, which is in none of the allocations that it was given", (const void *)at);
-    for (const use *u = r->uses; u < r->uses + r->use_count; u++)
+    EACH_USE (u, r)
         if (u->name) ambi_strict_note_action(u->name, &(action){"is from the call", NULL, u->block->made.site});
     ambi_strict_stop(NULL, NULL);
 }
@@ -245,13 +217,13 @@ void ambi_strict_record(run *r) {
         reach to = reach_of(r, &facts->pointers[p]);
         if (to.block) record_extent(r, to.block, to.where, to.block->read_only ? AMBI_USE_READ : to.how, to.exact);
     }
-    for (use *u = uses; u < uses + r->use_count; u++) {
+    EACH_USE (u, r) {
         if (u->reached) record_extent(r, u->block, u->block->data, u->how, false);
         for (int written = 0; written < 2; written++) {
             const touch made = {
                 .where = u->where, .how = as_touch(u->how, written), .bits = u->seen[written], .when = r->when};
             if (made.bits) ambi_strict_touch(r->stream, u->block, made, !r->launch.host_accumulators);
         }
-        u->block->last = ambi_strict_now;
+        u->block->last = u->block->last_launch = ambi_strict_now;
     }
 }

@@ -1,0 +1,33 @@
+/* Tests whose body is a whole program: it runs in a child, and the test judges how that ends and what it prints. */
+#ifndef STRICT_PROGRAM_H
+#define STRICT_PROGRAM_H
+
+#include "../suite/suite.h"
+
+/* Runs `body` with protection keys, if the processor has them, and without. Its output must hold `wording`, a pattern
+ * in which
+ * `*` stands for any text, and every line that it marks; if `wording` is empty there must be no output. */
+void judge(void (*body)(void), int status, const char *wording);
+void mark_line(const char *file, int line);
+void require_at(bool holds, const char *condition, int line);
+
+#define PROGRAM(name, status, wording)                  \
+    static void name##_body(void);                      \
+    TEST(name) { judge(name##_body, status, wording); } \
+    END_TEST                                            \
+    static void name##_body(void)
+
+#define CAUGHT(name, wording) PROGRAM(name, 1, "ambi: strict: " wording)
+#define SILENT(name) PROGRAM(name, 0, "")
+
+/* The report must name this call's line. */
+#define HERE(...) (mark_line(__FILE__, __LINE__), __VA_ARGS__)
+#define REQUIRE(...) require_at(__VA_ARGS__, #__VA_ARGS__, __LINE__)
+
+/* Device memory: `count` zeros, or the numbers from 0. */
+int *zeros(size_t count);
+int *numbers(size_t count);
+int element(const int *array, size_t index);
+int peek(const volatile int *at); /* A read that the compiler keeps. */
+
+#endif
