@@ -14,6 +14,7 @@
 #include <ambi/graph.h>
 #include <ambi/kernel.h>
 #include <ambi/memory.h>
+#include <ambi/random.h>
 #include <ambi/range.h>
 #include <ambi/setup.h>
 #include <ambi/stream.h>
