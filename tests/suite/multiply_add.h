@@ -11,8 +11,9 @@ enum { PRODUCTS = 1003 };
 /* Each result is 0 if the product was rounded, and 2^-54 if it was not. Returns how many are `value`. */
 static int products_equal_to(double value) {
     const double a = 1 + 0x1p-27, c = -(1 + 0x1p-26);
-    double *x = ambi_alloc(NULL, PRODUCTS * sizeof a), got[PRODUCTS];
-    ASSERT_OK(ambi_fill_value(NULL, x, &a, sizeof a, PRODUCTS));
+    double got[PRODUCTS];
+    for (int i = 0; i < PRODUCTS; i++) got[i] = a;
+    double *x = cloned(got, sizeof got);
     ASSERT_OK(ambi_for_each(NULL, PRODUCTS, multiply_add, x, a, c, x));
     ASSERT_OK(ambi_download(NULL, got, x, sizeof got));
     ASSERT_OK(ambi_free(NULL, x));

@@ -1,0 +1,19 @@
+/* What the fake driver offers tests, through dlsym. */
+#ifndef CONTROLS_H
+#define CONTROLS_H
+
+#pragma GCC visibility push(default)
+
+/* How often a driver call has been made, by the name in cuda.h less any "_v2". */
+long fake_cuda_calls(const char *name);
+
+/* A digest of how many objects of each kind are alive, a byte a kind. */
+unsigned long long fake_cuda_census(void);
+
+/* The nth call from now gives `code`; 0 cancels. The second function names the call that did, or gives null. */
+void fake_cuda_fail(long nth, int code);
+const char *fake_cuda_failed(void);
+
+#pragma GCC visibility pop
+
+#endif

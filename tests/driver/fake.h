@@ -1,0 +1,89 @@
+/* A stand-in for libcuda.so.1, to test the CUDA backend's logic without a GPU. It runs no kernels.
+ *
+ * It is as unforgiving as a driver may be: copies and fills wait in their streams until something waits for them, the
+ * host cannot touch device memory, and a misuse aborts. Variables steer it:
+ *
+ *   FAKE_CUDA_GPUS       "SMS:CAPABILITY:MHZ[:TRAIT],...", as in "132:90:1900,20:87:900:integrated". The traits are
+ *                        prohibited, busy, integrated and isolated (no peer access). Each GPU has 256 MiB.
+ *   CUDA_VISIBLE_DEVICES numbers or UUIDs
+ *   FAKE_CUDA_VERSION    as in 11080; or "stub"
+ *   FAKE_CUDA_FAULT      kernels with this in their names end the context
+ *
+ * Tests also call the functions whose names start with fake_cuda_. */
+#ifndef FAKE_H
+#define FAKE_H
+
+#pragma GCC visibility push(default)
+#include <cuda.h>
+#pragma GCC visibility pop
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum { MAX_GPUS = 8, GPU_BYTES = 256 << 20 };
+
+typedef struct gpu {
+    int number, processors, capability, megahertz; /* The number is the one before CUDA_VISIBLE_DEVICES. */
+    char trait[16];
+    size_t used_bytes;
+    CUcontext primary;
+} gpu;
+
+/* For forms of calls that only some toolkits declare. */
+#define EXPORT __attribute__((visibility("default")))
+
+extern gpu gpus[MAX_GPUS];
+
+/* Every handle starts with one of these. None is ever reused, so a stale one is always caught. */
+typedef enum object_kind {
+    CONTEXT,
+    STREAM,
+    EVENT,
+    MEMORY,
+    MODULE,
+    FUNCTION,
+    GRAPH,
+    EXECUTABLE,
+    OBJECT_KINDS
+} object_kind;
+
+typedef struct object {
+    object_kind kind;
+    bool alive;
+    CUcontext context;
+    struct object *next;
+} object;
+
+struct CUctx_st {
+    object base;
+    CUdevice device;
+    CUresult fault;
+    unsigned peers; /* A bit a device. */
+    CUstream legacy;
+};
+
+extern object *objects[OBJECT_KINDS];
+
+void *make(object_kind kind, size_t size);           /* In the current context. */
+void *checked(object_kind kind, const void *handle); /* Aborts unless it is a live one. */
+void destroy(object_kind kind, const void *handle);
+CUcontext current_context(void);
+void require(bool condition, const char *rule);
+
+/* What a call needs before it may run. One that releases does so even when it fails: nothing could try again. */
+typedef enum need { NOTHING, DRIVER, A_CONTEXT, RELEASES } need;
+
+CUresult enter(const char *call, need needs);
+void leave(const CUresult *result);
+
+/* Holds the one lock until the function returns, and returns at once if the call is to fail. */
+#define CALL(needs)                                                                  \
+    const CUresult entered __attribute__((cleanup(leave))) = enter(__func__, needs); \
+    if (entered != CUDA_SUCCESS && (needs) != RELEASES) return entered
+
+void finish_context(CUcontext context);
+
+/* Where the bytes at an address really are. Aborts on an overrun. */
+char *backing_of(CUdeviceptr address, size_t bytes);
+
+#endif
