@@ -72,6 +72,9 @@ typedef struct context_scope {
 context_scope ambi_cuda_enter(CUcontext context);
 void ambi_cuda_leave(const context_scope *scope);
 
+/* Releasing is tried even if the context could not be entered, since a handle knows its own. */
+static inline bool ambi_cuda_may_release(void) { return !ambi_cuda_driver.forked; }
+
 #define SCOPE(name, context) \
     const context_scope name __attribute__((cleanup(ambi_cuda_leave))) = ambi_cuda_enter(context)
 #define ENTER(context)       \

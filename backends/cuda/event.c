@@ -24,7 +24,7 @@ ambi_status ambi_cuda_event_create(ambi_backend_device *device, ambi_backend_eve
 
 void ambi_cuda_event_destroy(ambi_backend_event *event) {
     SCOPE(scope, event->context);
-    if (scope.result == CUDA_SUCCESS) CU(EventDestroy, event->handle);
+    if (ambi_cuda_may_release()) CU(EventDestroy, event->handle);
     free(event);
 }
 

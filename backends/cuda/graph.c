@@ -42,7 +42,7 @@ static ambi_status instantiate(ambi_backend_stream *stream, CUgraphExec *handle)
 
 static void release(ambi_backend_stream *captured, CUgraphExec handle) {
     SCOPE(scope, captured->device->context);
-    if (handle && scope.result == CUDA_SUCCESS) CU(GraphExecDestroy, handle);
+    if (handle && ambi_cuda_may_release()) CU(GraphExecDestroy, handle);
     ambi_cuda_stream_destroy(captured);
 }
 

@@ -18,10 +18,10 @@ ambi_status ambi_cuda_alloc(ambi_backend_stream *stream, ambi_allocation *alloca
 
 void ambi_cuda_free(ambi_backend_stream *stream, const ambi_allocation *allocation) {
     SCOPE(scope, stream->device->context);
-    if (scope.result == CUDA_SUCCESS)
+    if (ambi_cuda_may_release())
         ambi_cuda_pool_put_after(stream, allocation->own);
     else
-        free(allocation->own); /* After a fork or at exit, when the memory goes with the process. */
+        free(allocation->own); /* The memory is the parent's. */
 }
 
 ambi_memory_kind ambi_cuda_locate(ambi_backend_device *device, const void *pointer) {

@@ -70,7 +70,7 @@ ambi_status ambi_cuda_check_thread(const ambi_backend_stream *stream) {
 
 void ambi_cuda_stream_destroy(ambi_backend_stream *stream) {
     SCOPE(scope, stream->device->context);
-    if (scope.result == CUDA_SUCCESS) {
+    if (ambi_cuda_may_release()) {
         pool *owner = &stream->device->pool;
         for (block *each = stream->held, *next = NULL; each; each = next) {
             next = each->next;
