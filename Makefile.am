@@ -29,6 +29,7 @@ include src/algorithm/Makemodule.am
 include backends/Makemodule.am
 include src/cli/Makemodule.am
 include examples/Makemodule.am
+include examples/fields/Makemodule.am
 include examples/serial/Makemodule.am
 include bench/Makemodule.am
 include tests/Makemodule.am
