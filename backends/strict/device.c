@@ -102,8 +102,8 @@ const ambi_backend *AMBI_BACKEND_ENTRY(const ambi_services *services) {
                                        .fill = ambi_strict_fill,
                                        .fill_value = ambi_strict_fill_value,
                                        .copy = ambi_strict_copy,
-                                       .upload = ambi_strict_upload,
-                                       .download = ambi_strict_download,
+                                       .upload = ambi_strict_move,
+                                       .download = ambi_strict_move,
                                        .launch = ambi_strict_launch,
                                        .refused = ambi_strict_refused};
     ambi_strict_services = services;

@@ -114,6 +114,7 @@ static void experiment(run *r) {
     if (!ambi_strict_reruns_begin(r)) return;
     EACH_COPIED (u, r) save(u, u->after);
     if (r->roams) ambi_strict_find_stored_pointers(r);
+    ambi_strict_find_stale_reads(r);
     if (r->may_race) ambi_strict_find_races(r);
     EACH_COPIED (u, r) load(u, u->after);
     ambi_strict_reruns_end(r);
@@ -121,13 +122,15 @@ static void experiment(run *r) {
 }
 
 static void run_examined(run *r, ambi_job *job) {
+    EACH_USE (u, r) {
+        if (u->how & USE_CHANGES) ambi_strict_copy_before(r, u);
+    }
     ambi_strict_sample(r);
-    EACH_USE (u, r)
-        if (u->how & USE_CHANGES && (r->may_race || u->vague)) ambi_strict_copy_before(r, u);
     run_for_real(r, job);
-    EACH_USE (u, r)
-        if (u->before && u->vague) ambi_strict_mark_changes(u, u->before);
-    if ((r->may_race || r->roams) && !r->too_large) experiment(r);
+    EACH_COPIED (u, r) {
+        if (u->vague) ambi_strict_mark_changes(u, u->before);
+    }
+    if ((r->may_race || r->roams || ambi_strict_many_streams()) && !r->too_large) experiment(r);
 }
 
 /* The core folds the accumulators when this returns, so experiments see the memory that the kernel saw. */

@@ -6,7 +6,10 @@
 
 #include <string.h>
 
-enum { USE_CHANGES = AMBI_USE_WRITE | AMBI_USE_ATOMIC, MOST_SAMPLES = 32, MOST_SHAPES = 16 };
+enum { USE_CHANGES = AMBI_USE_WRITE | AMBI_USE_ATOMIC, MOST_SAMPLES = 256, MOST_SHAPES = 16 };
+
+/* A difference between two runs counts only if it is the same this many times. */
+enum { CONFIRMATIONS = 3 };
 
 /* All that a kernel may do to one block. */
 typedef struct use {
@@ -35,7 +38,7 @@ typedef struct history {
     bool noisy; /* Its output varies though no race was found, as with a struct's padding. */
 } history;
 
-/* The first byte that an iteration writes. */
+/* A byte that an iteration writes. */
 typedef struct sample {
     int64_t item;
     unsigned char *at;
@@ -121,7 +124,11 @@ bool ambi_strict_reruns_begin(run *r);
 void ambi_strict_reruns_end(run *r);
 /* Accumulators go to r->partials. A part that takes far too long is cut short. */
 ending ambi_strict_rerun(run *r, part items);
-/* Finds, without changing memory, what a few iterations touch first. */
+ending ambi_strict_rerun_within(run *r, part items, double seconds);
+
+/* ---- samples.c ---- */
+
+/* Before the real run: finds where a few iterations first touch each block, and leaves memory as it was. */
 void ambi_strict_sample(run *r);
 
 /* ---- traps.c ---- */
@@ -132,9 +139,14 @@ unsigned char *ambi_strict_trap_for(const unsigned char *pointer, const char *na
 void ambi_strict_check_traps(const unsigned char *at); /* Stops if a trap explains the fault. */
 void ambi_strict_find_stored_pointers(run *r);
 
+/* ---- stale.c ---- */
+
+/* Stops if what the kernel does depends on bytes that another stream's unordered work writes. */
+void ambi_strict_find_stale_reads(run *r);
+
 /* ---- races.c ---- */
 
-/* Like the search above, it comes after the real run and spoils the memory that was copied. It spoils `before` too. */
+/* Every search comes after the real run, and spoils the memory that was copied. This one spoils `before` too. */
 void ambi_strict_find_races(run *r);
 
 /* ---- fault.c ---- */

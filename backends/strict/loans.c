@@ -11,10 +11,10 @@ enum { MOST_LOANS = 256, STACK_REACH = 64 << 20 };
 
 typedef struct loan {
     extent where;
-    bool written;         /* By the device. Otherwise the host may read. */
     const block *mapping; /* Null for a piece of work. */
     moment until;
     action by;
+    bool written; /* By the device. Otherwise the host may read. */
 
     bool guarded;
     extent pages, edges[2];

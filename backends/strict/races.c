@@ -13,7 +13,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { CONFIRMATIONS = 3 };
 static const double suspect_seconds = 5, narrowing_seconds = 3;
 
 static const char dependence_advice[] = "iterations run at once; read one array and write another, or use two launches";
@@ -90,7 +89,6 @@ static verdict run_second(trial *t, bool taken_back, bool digested) {
     return CLEAN;
 }
 
-/* A difference counts only if it is the same every time. */
 static verdict compare_second(trial *t) {
     uint64_t earlier[2] = {0};
     for (int round = 0; round < CONFIRMATIONS; round++) {

@@ -16,7 +16,6 @@
 #endif
 
 enum { LONGEST_RANGE = 1 << 24, END_ITEMS = 1 << 22, SCRUBBED_BYTES = 8 << 10 };
-static const double sampling_seconds = 0.02;
 
 static int real_output = -1;
 static timer_t watchdog;
@@ -144,7 +143,7 @@ static void run_errand(const void *context) {
     }
 }
 
-static ending attempt(run *r, part items, double seconds) {
+ending ambi_strict_rerun_within(run *r, part items, double seconds) {
     clear_partials(r, r->partials[0]);
     set_watchdog(seconds);
     ending end = ambi_strict_attempt(run_errand, &(errand){r, items});
@@ -154,57 +153,5 @@ static ending attempt(run *r, part items, double seconds) {
 }
 
 ending ambi_strict_rerun(run *r, part items) {
-    return attempt(r, items, 0.5 + 100 * r->seconds + 1e-6 * (double)r->launch.span.count);
-}
-
-/* The two ends come first; the rest are spread evenly, but not in step with any row. */
-static int64_t sampled_item(int64_t count, int64_t n) {
-    if (n < 2) return n * (count - 1);
-    if (count <= MOST_SAMPLES) return n - 1;
-    int64_t gap = (count - 2) / (MOST_SAMPLES - 2);
-    return 1 + (n - 2) * gap + n * n * 7919 % gap;
-}
-
-static void keep_sample(run *r, use *u, bool written, int64_t item, unsigned char *at) {
-    if (!holds(u->block->data, at)) ambi_strict_stop_stray("a kernel", written ? "writes" : "touches", u->block, at);
-    if (written) r->samples[r->sample_count++] = (sample){item, at};
-    size_t size = u->element_size;
-    if (u->vague) ambi_strict_mark(u, written, at, size && size <= 8 && (uintptr_t)at % size == 0 ? size : 1);
-}
-
-/* No block may be written, and `closed`, if there is one, may not be read. So an iteration ends at its first such
- * access, and the fault says where that is. */
-static void sample_with(run *r, const use *closed, double deadline) {
-    int64_t count = r->launch.span.count;
-    for (int64_t n = 0; n < count && n < MOST_SAMPLES && (n % 4 || ambi_strict_cpu_seconds() < deadline); n++) {
-        int64_t item = sampled_item(count, n);
-        ending end = attempt(r, (part){.first = item, .end = item + 1}, sampling_seconds);
-        if (!end.signal) continue;
-        if (end.signal == SIGABRT) { /* An assertion has failed, and said so. A GPU might run this item first too. */
-            ambi_strict_return_signals();
-            abort();
-        }
-        use *u = ambi_strict_use_at(r, end.at);
-        if (!u) return;
-        if (closed ? u == closed : u->how & USE_CHANGES) keep_sample(r, u, !closed, item, end.at);
-    }
-}
-
-void ambi_strict_sample(run *r) {
-    if (!ambi_strict_reruns_begin(r)) return;
-
-    EACH_USE (u, r) ambi_strict_set_protection(u, PROT_READ);
-    double deadline = ambi_strict_cpu_seconds() + sampling_seconds;
-    sample_with(r, NULL, deadline);
-
-    /* There is no safe way out of a printf that faults on its string. */
-    EACH_USE (u, r) {
-        if (!u->vague || !(u->how & AMBI_USE_READ) || r->launch.facts->flags & AMBI_FACT_PRINTS) continue;
-        ambi_strict_set_protection(u, PROT_NONE);
-        sample_with(r, u, deadline + sampling_seconds);
-        ambi_strict_set_protection(u, PROT_READ);
-    }
-    EACH_USE (u, r)
-        if (u->how & USE_CHANGES) ambi_strict_set_protection(u, READ_WRITE);
-    ambi_strict_reruns_end(r);
+    return ambi_strict_rerun_within(r, items, 0.5 + 100 * r->seconds + 1e-6 * (double)r->launch.span.count);
 }

@@ -164,9 +164,7 @@ void ambi_strict_check_host_fault(const unsigned char *at); /* Stops if a loan e
 ambi_status ambi_strict_fill(ambi_backend_stream *stream, void *to, unsigned char byte, size_t bytes);
 ambi_status ambi_strict_fill_value(ambi_backend_stream *stream, void *to, const void *value, size_t size, size_t count);
 ambi_status ambi_strict_copy(ambi_backend_stream *stream, void *to, const void *from, size_t bytes);
-ambi_status ambi_strict_upload(ambi_backend_stream *stream, void *to, const void *host, size_t bytes, bool blocking);
-ambi_status ambi_strict_download(ambi_backend_stream *stream, void *host, const void *from, size_t bytes,
-                                 bool blocking);
+ambi_status ambi_strict_move(ambi_backend_stream *stream, void *to, const void *from, size_t bytes, bool blocking);
 /* Checks that the call in progress may read or write exactly these bytes. Returns their block, or null for the host's
  * ordinary memory. Unless `lasting`, the call is done with them when it returns. */
 block *ambi_strict_claim(ambi_backend_stream *stream, moment when, extent where, bool written, bool lasting);

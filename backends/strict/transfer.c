@@ -50,32 +50,21 @@ ambi_status ambi_strict_fill(ambi_backend_stream *stream, void *to, unsigned cha
     return ambi_strict_fill_value(stream, to, &byte, 1, bytes);
 }
 
-/* What the call is done with when it returns. A blocking upload does not wait for the stream. */
-typedef enum done_with { DONE_WITH_NOTHING, DONE_WITH_SOURCE, DONE_WITH_STREAM } done_with;
-
-static ambi_status move(ambi_backend_stream *stream, void *to, const void *from, size_t bytes, done_with done) {
+/* A blocking upload waits for its stream, as it does on a GPU. */
+ambi_status ambi_strict_move(ambi_backend_stream *stream, void *to, const void *from, size_t bytes, bool blocking) {
     ambi_strict_enter();
     moment when = ambi_strict_issue(stream);
-    const block *source = ambi_strict_claim(stream, when, extent_at(from, bytes), false, done == DONE_WITH_NOTHING);
-    const block *target = ambi_strict_claim(stream, when, extent_at(to, bytes), true, done != DONE_WITH_STREAM);
+    const block *source = ambi_strict_claim(stream, when, extent_at(from, bytes), false, !blocking);
+    const block *target = ambi_strict_claim(stream, when, extent_at(to, bytes), true, !blocking);
     if (source) ambi_strict_open(source);
     if (target) ambi_strict_open(target);
     memcpy(to, from, bytes);
     if (source) ambi_strict_close(source);
     if (target) ambi_strict_close(target);
-    if (done == DONE_WITH_STREAM) ambi_strict_finish(stream);
+    if (blocking) ambi_strict_finish(stream);
     return ambi_strict_leave(AMBI_OK);
 }
 
 ambi_status ambi_strict_copy(ambi_backend_stream *stream, void *to, const void *from, size_t bytes) {
-    return move(stream, to, from, bytes, DONE_WITH_NOTHING);
-}
-
-ambi_status ambi_strict_upload(ambi_backend_stream *stream, void *to, const void *host, size_t bytes, bool blocking) {
-    return move(stream, to, host, bytes, blocking ? DONE_WITH_SOURCE : DONE_WITH_NOTHING);
-}
-
-ambi_status ambi_strict_download(ambi_backend_stream *stream, void *host, const void *from, size_t bytes,
-                                 bool blocking) {
-    return move(stream, host, from, bytes, blocking ? DONE_WITH_STREAM : DONE_WITH_NOTHING);
+    return ambi_strict_move(stream, to, from, bytes, false);
 }

@@ -11,6 +11,10 @@ AMBI_KERNEL(follow, (int i), (const int *x, int *y), { y[i] = x[i]; })
 AMBI_KERNEL(paint, (int j, int i), (int *y, int value), { y[j * SIDE + i] = value; })
 AMBI_KERNEL(blur, (int j, int i), (const int *x, int *y),
             { y[j * SIDE + i] = x[j * SIDE + i - 1] + x[j * SIDE + i + 1]; })
+AMBI_KERNEL(clear_and_follow, (int j, int i), (const int *x, int *y, int *z), {
+    y[j * SIDE + i] = 0;
+    z[j * SIDE + i] += x[j * SIDE + i];
+})
 AMBI_KERNEL(count, (int i), (int *bins), { ambi_atomic_add(&bins[i % 4], 1); })
 AMBI_KERNEL(total, (int i), (AMBI_SUM(int, sum)), { *sum += 1; })
 
@@ -57,9 +61,22 @@ CAUGHT(an_event_recorded_too_soon, "unordered streams: ") {
     HERE(ambi_for_each(other, 100, step, y));
 }
 
-CAUGHT(an_upload_is_not_a_wait, "unordered streams: ") {
-    int host[100] = {0}, *y = HERE(ambi_clone(NULL, host, sizeof host));
-    HERE(ambi_for_each(ambi_stream_create(NULL), 100, step, y));
+CAUGHT(a_halo_that_another_stream_fills, "unordered streams: one stream reads") {
+    int *x = zeros(CELLS), *y = zeros(CELLS);
+    HERE(ambi_fill(ambi_stream_create(NULL), x + 21 * SIDE - 1, 1, sizeof *x));
+    HERE(ambi_for_each(NULL, INNER, blur, x, y));
+}
+
+CAUGHT(an_input_that_is_read_after_the_first_write, "unordered streams: one stream writes") {
+    int *x = zeros(CELLS), *y = zeros(CELLS), *z = zeros(CELLS);
+    HERE(ambi_for_each(NULL, ALL, clear_and_follow, x, y, z));
+    HERE(ambi_fill(ambi_stream_create(NULL), x, 0, sizeof(int[CELLS])));
+}
+
+CAUGHT(a_second_output_that_does_not_change, "unordered streams: one stream reads") {
+    int *x = zeros(CELLS), *y = zeros(CELLS), *z = zeros(CELLS);
+    HERE(ambi_for_each(ambi_stream_create(NULL), ALL, clear_and_follow, x, y, z));
+    element(z, 0);
 }
 
 CAUGHT(a_fill_beside_atomics, "unordered streams: ") {
@@ -100,6 +117,14 @@ CAUGHT(joining_a_thread_does_not_wait_for_its_stream, "unordered streams: ") {
     element(y, 0);
 }
 
+SILENT(a_clone_is_ready_for_any_stream) {
+    int host[100] = {0}, *y = ambi_clone(NULL, host, sizeof host);
+    ambi_stream *other = ambi_stream_create(NULL);
+    ambi_for_each(other, 100, step, y);
+    ambi_free(other, y);
+    AMBI_CHECK(ambi_stream_destroy(other));
+}
+
 SILENT(a_chain_of_events) {
     int *y = ambi_alloc(NULL, 400);
     ambi_stream *second = ambi_stream_create(NULL), *third = ambi_stream_create(NULL);
@@ -118,12 +143,13 @@ SILENT(a_chain_of_events) {
 }
 
 SILENT(parts_of_one_array_shared_input_and_shared_atomics) {
-    int *x = numbers(CELLS), *y = zeros(CELLS), *z = zeros(CELLS), *bins = zeros(4);
+    int *x = numbers(CELLS), *y = zeros(2 * CELLS), *z = zeros(CELLS), *spare = zeros(CELLS), *bins = zeros(4);
     ambi_stream *other = ambi_stream_create(NULL);
     ambi_for_each(NULL, 1001, follow, x, y);
     ambi_for_each(other, ambi_range1(1001, CELLS), follow, x, y);
-    ambi_for_each(NULL, INNER, blur, x, z);
     ambi_for_each(other, ambi_range2(0, SIDE, 0, 1), paint, z, -1);
+    ambi_for_each(NULL, INNER, blur, x, z);
+    ambi_for_each(NULL, INNER, clear_and_follow, z, spare, y + CELLS);
     ambi_fill(other, z + SIDE - 1, 0, sizeof *z);
     ambi_for_each(NULL, 100, count, bins);
     ambi_for_each(other, 100, count, bins);
@@ -132,6 +158,7 @@ SILENT(parts_of_one_array_shared_input_and_shared_atomics) {
     ambi_free(NULL, x);
     ambi_free(NULL, y);
     ambi_free(NULL, z);
+    ambi_free(NULL, spare);
     ambi_free(NULL, bins);
 }
 
