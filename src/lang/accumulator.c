@@ -300,7 +300,7 @@ static void check(lang_parser *c, const lang_node *node) {
 }
 
 void ambi_c_check_accumulators(lang_parser *c) {
-    const lang_function *body = c->kernel->functions->function;
+    const lang_function *body = c->kernel->body;
     for (const lang_symbol *parameter = body->parameters; parameter; parameter = parameter->next) {
         if (!parameter->accumulator) continue;
         check(c, body->body);

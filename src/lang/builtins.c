@@ -29,12 +29,11 @@ static const struct {
     {"wchar_t ", KIND_OF(wchar_t)},
     {"float_t ", TYPE_FLOAT},
     {"double_t ", TYPE_DOUBLE},
-    {"bool ", TYPE_BOOL},
 };
 
-#define FOREIGN(spelling, shown, bytes)                                      \
-    {                                                                        \
-        spelling, { .kind = TYPE_FOREIGN, .size = (bytes), .name = (shown) } \
+#define FOREIGN(spelling, shown, bytes)                                                                                \
+    {                                                                                                                  \
+        spelling, { .kind = TYPE_FOREIGN, .size = (bytes), .alignment = (bytes) < 16 ? (bytes) : 16, .name = (shown) } \
     }
 static const struct {
     const char *name;
@@ -45,7 +44,7 @@ static const struct {
     FOREIGN("__bf16", "__bf16", 2),          FOREIGN("_Float32", "_Float32", 4),
     FOREIGN("_Float64", "_Float64", 8),      FOREIGN("_Float32x", "_Float32x", 8),
     FOREIGN("_Float64x", "_Float64x", 16),   FOREIGN("_Float128", "_Float128", 16),
-    FOREIGN("__float128", "__float128", 16), FOREIGN("max_align_t", "max_align_t", 16),
+    FOREIGN("__float128", "__float128", 16), FOREIGN("max_align_t", "max_align_t", 32),
 };
 
 typedef enum family {
@@ -200,7 +199,10 @@ static lang_symbol *find_function(lang_parser *c, const char *name) {
     return NULL;
 }
 
-static const lang_type *find_type(const lang_name *name) {
+static const lang_type *find_type(const lang_parser *c, const lang_name *name) {
+    /* Before C23, stdbool.h's `bool` is a macro, so one that is left is the program's own. */
+    enum { HOST_BEFORE_C23 = 1 << 5 };
+    if (strcmp(name->text, "bool") == 0) return c->host & HOST_BEFORE_C23 ? NULL : ambi_c_basic(TYPE_BOOL);
     for (size_t i = 0; i < LANG_COUNT(typedefs); i++)
         if (ambi_c_is_among(name->text, name->length, typedefs[i].names)) return ambi_c_basic(typedefs[i].kind);
     for (size_t i = 0; i < LANG_COUNT(foreign_types); i++)
@@ -212,7 +214,7 @@ lang_symbol *ambi_c_library(lang_parser *c, const char *text) {
     const lang_name *name = ambi_c_intern(c->pool, &c->kernel->lexicon, text, strlen(text));
     void *known = ambi_c_get(&c->library, name, 0);
     if (known) return known == c ? NULL : known; /* The parser itself marks a name that is known to be absent. */
-    const lang_type *type = find_type(name);
+    const lang_type *type = find_type(c, name);
     lang_symbol *symbol = type ? ambi_c_symbol(c, SYMBOL_TYPE, NULL, type) : find_function(c, text);
     if (symbol) symbol->name = name;
     ambi_c_put(c->pool, &c->library, name, 0, symbol ? (void *)symbol : c);

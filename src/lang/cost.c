@@ -49,8 +49,7 @@ static uint64_t builtin_cost(ambi_facts *facts, const lang_node *call) {
     if (builtin->role == ROLE_PRINT) facts->flags |= AMBI_FACT_PRINTS;
     if (builtin->role == ROLE_ASSERT) facts->flags |= AMBI_FACT_ASSERTS;
     if (!strpbrk(builtin->signature, "pks")) return builtin->cost;
-    const lang_node *last = call->b;
-    while (last->next) last = last->next;
+    const lang_node *last = last_of(call->b);
     if (last->kind == NODE_CONSTANT) return builtin->cost + last->bits / 8 % UINT32_MAX;
     facts->flags |= AMBI_FACT_UNBOUNDED;
     return builtin->cost;
@@ -147,5 +146,5 @@ static void estimate_from(lang_parser *c, lang_function *root) {
 void ambi_c_estimate(lang_parser *c) {
     for (const lang_symbol *symbol = c->kernel->functions; symbol; symbol = symbol->next)
         if (symbol->function && !symbol->function->is_entered) estimate_from(c, symbol->function);
-    c->kernel->facts.cost = c->kernel->functions->function->cost;
+    c->kernel->facts.cost = c->kernel->body->cost;
 }

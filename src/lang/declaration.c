@@ -49,7 +49,7 @@ static void require_constant_size(lang_parser *c, const lang_symbol *symbol) {
     if (symbol->type->is_variable)
         ambi_c_refuse_at(c, symbol->token,
                          "'%s' is a variable-length array, which a GPU's stack cannot hold; give it a constant "
-                         "size, or pass memory from ambi_alloc",
+                         "size (a const variable is not one; an enum is), or pass memory from ambi_alloc",
                          symbol_name(symbol));
 }
 

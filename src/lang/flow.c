@@ -55,8 +55,7 @@ static void pass_arguments(flow *f, arguments *list) {
     const lang_kernel *kernel = f->c->kernel;
     struct flow_frame *frame = ambi_c_flow_shared_frame(f, kernel->functions);
     uint32_t rank = kernel->descriptor->rank, position = 0;
-    for (const lang_symbol *symbol = kernel->functions->function->parameters; symbol;
-         symbol = symbol->next, position++) {
+    for (const lang_symbol *symbol = kernel->body->parameters; symbol; symbol = symbol->next, position++) {
         list->holder = ambi_c_flow_variable(f, frame, symbol);
         list->parameter = position - rank;
         if (symbol->accumulator) {
@@ -81,10 +80,16 @@ static void pass_arguments(flow *f, arguments *list) {
 
 static void allocate_facts(flow *f, arguments *list) {
     size_t most = 0;
-    for (const lang_symbol *symbol = f->c->kernel->functions->function->parameters; symbol; symbol = symbol->next)
+    for (const lang_symbol *symbol = f->c->kernel->body->parameters; symbol; symbol = symbol->next)
         if (ambi_c_holds(symbol->type) & HOLDS_POINTER) most += (size_t)ambi_c_size(symbol->type) / LANG_POINTER_BYTES;
     list->facts = ambi_c_allocate(f->c->pool, most * sizeof *list->facts);
     list->objects = ambi_c_allocate(f->c->pool, most * sizeof(flow_object *));
+}
+
+static bool uses_function_pointers(const lang_kernel *kernel) {
+    for (const lang_symbol *function = kernel->functions; function; function = function->next)
+        if (function->is_addressed) return true;
+    return kernel->signatures != NULL;
 }
 
 static void settle(flow *f, const arguments *list) {
@@ -97,7 +102,7 @@ static void settle(flow *f, const arguments *list) {
         }
         bool loaded_pointers = f->loads_pointers;
         ambi_c_flow_run(f);
-        f->is_unsettled |= f->loads_pointers != loaded_pointers && f->c->kernel->signatures;
+        f->is_unsettled |= f->loads_pointers != loaded_pointers && uses_function_pointers(f->c->kernel);
     } while (f->is_unsettled);
 }
 
@@ -120,8 +125,8 @@ static void draw_facts(const flow *f, const arguments *list, ambi_facts *facts) 
 /* A function pointer means something only to the kernel that made it. */
 static void check_function_pointers(const flow *f) {
     lang_parser *c = f->c;
-    if (!c->kernel->signatures) return;
-    for (const lang_symbol *symbol = c->kernel->functions->function->parameters; symbol; symbol = symbol->next)
+    if (!uses_function_pointers(c->kernel)) return;
+    for (const lang_symbol *symbol = c->kernel->body->parameters; symbol; symbol = symbol->next)
         if (ambi_c_holds(symbol->accumulator ? symbol->type->target : symbol->type) & HOLDS_FUNCTION)
             ambi_c_refuse_at(c, symbol->token,
                              "the parameter '%s' holds a function pointer, and the host's code is not on the GPU; pass "

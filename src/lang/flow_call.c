@@ -115,10 +115,9 @@ static flow_value call_any(flow *f, const lang_node *call, const flow_value *arg
     return ambi_c_holds(call->type) & HOLDS_POINTER || is_record(call->type) ? result : any_number(f);
 }
 
-static flow_access library_access(const lang_node *call, int position, const lang_node *argument, flow_value address) {
+static flow_access library_access(const lang_node *call, int position, flow_value address) {
     const lang_builtin *builtin = call->symbol->builtin;
-    const lang_node *last = argument;
-    while (last->next) last = last->next;
+    const lang_node *last = last_of(call->b);
     int letter = builtin->role >= ROLE_PRINT ? 's' : builtin->signature[position + 1];
     flow_access access = {address, FLOW_ANY_SIZE, NULL,
                           letter == 'k' || letter == 's' ? AMBI_USE_READ : AMBI_USE_WRITE};
@@ -135,8 +134,8 @@ static flow_access library_access(const lang_node *call, int position, const lan
 static flow_value call_library(flow *f, const lang_node *call, const flow_value *arguments) {
     const lang_builtin *builtin = call->symbol->builtin;
     if (builtin->role == ROLE_COPY) {
-        flow_access to = library_access(call, 0, call->b, arguments[0]);
-        flow_access from = library_access(call, 1, call->b->next, arguments[1]);
+        flow_access to = library_access(call, 0, arguments[0]);
+        flow_access from = library_access(call, 1, arguments[1]);
         ambi_c_flow_access(f, &from);
         ambi_c_flow_access(f, &to);
         ambi_c_flow_copy_bytes(f, &to, &from);
@@ -146,11 +145,11 @@ static flow_value call_library(flow *f, const lang_node *call, const flow_value 
     int position = 0;
     for (const lang_node *argument = call->b; argument; argument = argument->next, position++) {
         if (!is_data_pointer(argument->type)) continue;
-        flow_access access = library_access(call, position, argument, arguments[position]);
+        flow_access access = library_access(call, position, arguments[position]);
         ambi_c_flow_access(f, &access);
         /* A pointer that is cleared is null, and points nowhere. */
-        if (!fills || argument->next->kind != NODE_CONSTANT || argument->next->bits)
-            ambi_c_flow_touch_bytes(f, &access);
+        const lang_node *byte = fills ? argument->next : NULL;
+        if (!byte || byte->kind != NODE_CONSTANT || byte->bits) ambi_c_flow_touch_bytes(f, &access);
     }
     return fills ? arguments[0] : any_number(f);
 }
@@ -161,7 +160,7 @@ flow_value ambi_c_flow_call(flow *f, const lang_node *call) {
     flow_value *arguments = ambi_c_allocate(f->c->pool, count * sizeof *arguments), *next = arguments;
     flow_span span;
     ambi_c_flow_open_span(f, &span, call);
-    if (call->a) (void)ambi_c_flow_value(f, call->a);
+    if (!call->symbol) (void)ambi_c_flow_value(f, call->a);
     for (const lang_node *argument = call->b; argument; argument = argument->next) {
         span.end = f->time;
         *next++ = ambi_c_flow_value(f, argument);

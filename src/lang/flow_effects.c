@@ -16,12 +16,12 @@ static const flow_span *span_around(const flow *f, uint64_t time) {
     return span && time < span->end ? span : NULL;
 }
 
-static bool is_plain_number(const lang_type *type) { return type && is_real(type) && type->size > 1; }
+static bool is_plain_number(const lang_type *type) { return is_real(type) && type->size > 1; }
 
-/* Behind unknown pointers, only C's aliasing rules and the members' offsets tell objects apart. */
+/* Behind unknown pointers, only C's aliasing rules tell objects apart. */
 static bool may_collide(const flow_object *object, const flow_access *a, const flow_access *b) {
     if (object->kind == OBJECT_UNKNOWN)
-        return !is_plain_number(a->type) || !is_plain_number(b->type) ||
+        return !a->type || !b->type || !is_plain_number(a->type) || !is_plain_number(b->type) ||
                (a->type->size == b->type->size && is_integer(a->type) == is_integer(b->type));
     return ambi_c_flow_may_overlap(&a->address, a->size, &b->address, b->size);
 }

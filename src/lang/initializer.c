@@ -14,6 +14,7 @@ typedef struct filling {
     lang_parser *c;
     lang_setting *settings, **end;
     int64_t reached; /* In bits: nothing from here on has been set. */
+    lang_map wholes; /* The structs that an expression has set, by record and offset. */
     lang_map unions; /* The member last chosen, by record and offset. */
 } filling;
 
@@ -29,6 +30,8 @@ static void add_setting(filling *f, lang_member place, lang_node *value) {
 
 /* Whatever an earlier designator put there is forgotten. */
 static void clear(filling *f, lang_member place) {
+    if (f->wholes.count && is_record(place.type))
+        ambi_c_put(f->c->pool, &f->wholes, place.type->record, (uintptr_t)place.offset, NULL);
     if (8 * place.offset < f->reached && ambi_c_size(place.type) > 0) add_setting(f, place, NULL);
 }
 
@@ -36,6 +39,10 @@ static bool is_aggregate(const lang_type *type) { return is_array(type) || is_re
 
 static cursor *enter(filling *f, cursor *outer, lang_member place) {
     if (!is_aggregate(place.type)) ambi_c_refuse(f->c, "a designator names no part of the object");
+    if (is_record(place.type) && ambi_c_get(&f->wholes, place.type->record, (uintptr_t)place.offset))
+        ambi_c_refuse(
+            f->c,
+            "compilers differ on an initialiser that sets a struct and then a part of it; assign the part afterwards");
     ambi_c_spend(f->c, 1);
     cursor *at = LANG_NEW(f->c->pool, cursor);
     *at = (cursor){.type = place.type, .offset = place.offset, .outer = outer};
@@ -44,7 +51,7 @@ static cursor *enter(filling *f, cursor *outer, lang_member place) {
 }
 
 static bool is_exhausted(const cursor *at) {
-    if (is_record(at->type)) return !at->member;
+    if (!is_array(at->type)) return !at->member;
     return at->type->length >= 0 && at->index + at->repeats >= at->type->length;
 }
 
@@ -154,6 +161,7 @@ static bool initializes_whole(const lang_type *type, const lang_node *value) {
 static int64_t set_value(filling *f, lang_member place, lang_node *value) {
     if (!initializes_whole(place.type, value)) ambi_c_refuse(f->c, "an initialiser needs braces");
     if (is_array(place.type)) return set_string(f, place, value);
+    if (is_record(place.type)) ambi_c_put(f->c->pool, &f->wholes, place.type->record, (uintptr_t)place.offset, value);
     add_setting(f, place, ambi_c_convert(f->c, value, place.type));
     return 0;
 }

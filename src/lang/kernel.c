@@ -126,6 +126,7 @@ static void parse_kernel(lang_parser *c, lang_origin *origin) {
         ambi_c_symbol(c, SYMBOL_FUNCTION, NULL, ambi_c_derived(c, TYPE_FUNCTION, ambi_c_basic(TYPE_VOID)));
     ambi_c_begin_function(c, body);
     ambi_c_reach_function(c, body);
+    kernel->body = body->function;
     for (uint32_t i = 0; i < kernel->descriptor->parameter_count; i++) {
         if (kernel->descriptor->parameters[i].kind != AMBI_PARAMETER_COMBINE) continue;
         kernel->accumulators[i].identity = parse_function_name(c);

@@ -142,6 +142,15 @@ static bool is_used_as_keyword(const lang_name *name, const char *after) {
     return next == '(' || (name->keyword == KEY_ASM && is_name_character(next));
 }
 
+/* As in `double alignof(double x)`, which shows that the unit's dialect has no such keyword. */
+static bool declares_function(const lang_lexicon *lexicon, const lang_name *name) {
+    if (lexicon->outer || lexicon->count == 0 || name->keyword == KEY_ALIGNAS || name->keyword == KEY_CONSTEXPR ||
+        name->keyword == KEY_THREAD_LOCAL)
+        return false;
+    int before = lexicon->tokens[lexicon->count - 1].kind;
+    return before >= KEY_VOID && before <= KEY_COMPLEX;
+}
+
 static bool is_in_name(const char *at) { return is_name_character(*at) || (*at == '\\' && (at[1] | 32) == 'u'); }
 
 static void lex_name(lexer *l) {
@@ -154,6 +163,7 @@ static void lex_name(lexer *l) {
     }
     lang_name *name = ambi_c_intern(l->position.pool, l->lexicon, l->at, length);
     if (name->keyword == KEY_PRAGMA && lex_pragma_operator(l, end)) return;
+    if (name->is_soft && declares_function(l->lexicon, name)) name->keyword = 0;
     bool is_keyword = name->keyword && (!name->is_soft || is_used_as_keyword(name, end));
     emit(l, is_keyword ? name->keyword : TOKEN_NAME, end)->name = name;
 }

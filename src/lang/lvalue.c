@@ -2,9 +2,7 @@
 #include "parser.h"
 
 bool ambi_c_is_lvalue(const lang_node *node) {
-    if (node->kind != NODE_SEQUENCE) return node->kind <= NODE_MEMBER;
-    for (node = node->a; node->next; node = node->next) continue;
-    return node->kind == NODE_VARIABLE;
+    return node->kind == NODE_SEQUENCE ? last_of(node->a)->kind == NODE_VARIABLE : node->kind <= NODE_MEMBER;
 }
 
 lang_node *ambi_c_variable(lang_parser *c, lang_symbol *symbol) {
@@ -18,8 +16,7 @@ lang_node *ambi_c_read(lang_parser *c, lang_symbol *symbol) { return ambi_c_valu
 /* The variable that holds the lvalue, unless that is behind a pointer. */
 static lang_symbol *root_variable(const lang_node *node) {
     while (node->kind == NODE_MEMBER) node = node->a;
-    if (node->kind == NODE_SEQUENCE)
-        for (node = node->a; node->next; node = node->next) continue;
+    if (node->kind == NODE_SEQUENCE) node = last_of(node->a);
     return node->kind == NODE_VARIABLE ? node->symbol : NULL;
 }
 

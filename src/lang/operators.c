@@ -39,6 +39,8 @@ static lang_node *convert_to(lang_parser *c, lang_node *node, const lang_type *t
     if (is_record(type) && type->record->is_union && !is_record(from))
         ambi_c_refuse(c, "a cast to a union is not supported; use a compound literal");
     if (!converts(from, type)) refuse_operands(c, from, type);
+    if (is_function_pointer(type) && !is_function_pointer(from) && node->kind != NODE_CONSTANT)
+        ambi_c_refuse(c, "data cannot become a function pointer on a GPU; keep an enum, and pick a shared function");
     if (is_complex(from) && !is_complex(type)) {
         node = type->kind == TYPE_BOOL ? ambi_c_condition(c, node) : ambi_c_unary(c, KEY_REAL, node);
         return convert_to(c, node, type);

@@ -94,15 +94,12 @@ lang_node *ambi_c_sequence(lang_parser *c, lang_list *list, lang_node *value) {
 
 /* The operand whose value is the node's. */
 static lang_node *yielding_operand(lang_node *node) {
-    lang_node *last = node->a;
     switch (node->kind) {
     case NODE_CONVERT: return node->a;
     case NODE_LOGICAL:
     case NODE_STATEMENTS: return node->b;
     case NODE_CHOICE: ambi_c_discard(node->b); return node->c;
-    case NODE_SEQUENCE:
-        while (last->next) last = last->next;
-        return last;
+    case NODE_SEQUENCE: return last_of(node->a);
     default: return NULL;
     }
 }

@@ -96,6 +96,7 @@ static lang_node *parse_hint(lang_parser *c, const lang_type *type) {
 }
 
 static lang_node *parse_expect(lang_parser *c) { return parse_hint(c, ambi_c_basic(TYPE_LONG)); }
+static lang_node *parse_truth(lang_parser *c) { return parse_hint(c, ambi_c_basic(TYPE_BOOL)); }
 static lang_node *parse_prefetch(lang_parser *c) { return parse_hint(c, ambi_c_basic(TYPE_VOID)); }
 static lang_node *parse_assume_aligned(lang_parser *c) {
     return parse_hint(c, ambi_c_pointer(c, ambi_c_basic(TYPE_VOID)));
@@ -139,6 +140,7 @@ static const struct {
     {"__builtin_expect", parse_expect},
     {"__builtin_expect_with_probability", parse_expect},
     {"__builtin_unpredictable", parse_expect},
+    {"__assert_single_arg", parse_truth},
     {"__builtin_prefetch", parse_prefetch},
     {"__builtin_assume_aligned", parse_assume_aligned},
     {"__builtin_assume", parse_assume},

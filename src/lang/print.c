@@ -27,8 +27,7 @@ static void print_function(lang_printer *p, const lang_symbol *symbol) {
     }
     p->indent = 1;
     ambi_c_print_statement(p, symbol->function->body);
-    const lang_node *last = symbol->function->body->a;
-    while (last && last->next) last = last->next;
+    const lang_node *last = last_of(symbol->function->body->a);
     /* C may run off the end of a function whose result is not used. */
     if (!is_void(symbol->type->target) && !(last && last->kind == NODE_RETURN)) ambi_c_print(p, "\n  return {};");
     ambi_c_print(p, "\n}\n");
@@ -94,7 +93,7 @@ static void print_accumulator(lang_printer *p, uint32_t number, ambi_parameter_k
 
 static void print_interface(lang_printer *p) {
     const ambi_kernel *descriptor = p->kernel->descriptor;
-    const lang_symbol *parameter = p->kernel->functions->function->parameters;
+    const lang_symbol *parameter = p->kernel->body->parameters;
     for (uint32_t i = 0; i < descriptor->rank; i++, parameter = parameter->next)
         ambi_c_print(p, "using ambi_index%u = %t;\n", i, parameter->type);
     for (uint32_t i = 0; parameter; i++, parameter = parameter->next) {

@@ -293,7 +293,7 @@ void ambi_c_print_statement(lang_printer *p, const lang_node *node) {
     case NODE_BREAK: ambi_c_print(p, "break;"); break;
     case NODE_CONTINUE: ambi_c_print(p, "continue;"); break;
     case NODE_RETURN:
-        ambi_c_print(p, "return ");
+        ambi_c_print(p, node->a || is_void(node->type) ? "return " : "return {}");
         print_list(p, node->a);
         ambi_c_print(p, ";");
         break;

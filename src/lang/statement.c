@@ -223,8 +223,9 @@ static lang_node *parse_for(lang_parser *c, int unroll) {
 }
 
 static lang_node *parse_return(lang_parser *c) {
-    const lang_type *type = c->function->type ? c->function->type->target : ambi_c_basic(TYPE_VOID);
-    return ambi_c_node(c, NODE_RETURN, NULL, is_at(c, ';') ? NULL : ambi_c_convert(c, ambi_c_expression(c), type),
+    if (!c->function->type) ambi_c_refuse(c, "a return is outside any function");
+    const lang_type *type = c->function->type->target;
+    return ambi_c_node(c, NODE_RETURN, type, is_at(c, ';') ? NULL : ambi_c_convert(c, ambi_c_expression(c), type),
                        NULL);
 }
 

@@ -262,6 +262,7 @@ struct lang_kernel {
     lang_pool pool;
     lang_lexicon lexicon;
     const ambi_kernel *descriptor;
+    lang_function *body;
     lang_symbol *functions; /* Those reached, the body first. Built-ins are here only if they are addressed. */
     lang_symbol *tables;    /* Each after all that it points to. Not all are reached. */
     lang_record *records;   /* Latest first. */
@@ -330,6 +331,11 @@ static inline bool is_bit_field(const lang_node *node) { return node->kind == NO
 
 static inline bool is_comparison(int operation) {
     return operation == '<' || operation == '>' || (operation >= TOKEN_LESS_EQUAL && operation <= TOKEN_NOT_EQUAL);
+}
+
+static inline lang_node *last_of(lang_node *list) {
+    while (list && list->next) list = list->next;
+    return list;
 }
 
 static inline const lang_node *without_conversions(const lang_node *node) {

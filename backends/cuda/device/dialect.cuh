@@ -1,5 +1,5 @@
-// How CUDA spells what the C front end prints. NVRTC reads this before every kernel, with no headers, so it is short and
-// nearly all templates. The functions of math.h go by their own names, always with arguments of the exact types.
+// How CUDA spells what the C front end prints. NVRTC reads this before every kernel, with no headers, so it is short
+// and nearly all templates. The functions of math.h go by their own names, always with arguments of the exact types.
 #define AMBI_INLINE static __device__ __forceinline__
 #define AMBI_FUNCTION static __device__ inline
 #define AMBI_TABLE static const __device__
@@ -12,11 +12,21 @@ using ambi_function = unsigned long;
 // Memory. A misaligned access faults on a GPU, so packed members and bit-fields go byte by byte.
 #define ambi_memcpy memcpy
 #define ambi_memset memset
-AMBI_FOR(class T) T ambi_load(const void *from) { T value; memcpy(&value, from, sizeof value); return value; }
-AMBI_FOR(class T) T ambi_store(void *to, T value) { memcpy(to, &value, sizeof value); return value; }
+AMBI_FOR(class T) T ambi_load(const void *from) {
+    T value;
+    memcpy(&value, from, sizeof value);
+    return value;
+}
+AMBI_FOR(class T) T ambi_store(void *to, T value) {
+    memcpy(to, &value, sizeof value);
+    return value;
+}
 AMBI_FOR(class T, class From) T ambi_bits(From value) { return ambi_load<T>(&value); }
 AMBI_FOR(class T) T ambi_load_volatile(T *from) { return *(volatile T *)from; }
-AMBI_FOR(class T) T ambi_store_volatile(T *to, T value) { *(volatile T *)to = value; return value; }
+AMBI_FOR(class T) T ambi_store_volatile(T *to, T value) {
+    *(volatile T *)to = value;
+    return value;
+}
 
 AMBI_FOR(class T, int width) T ambi_extend(unsigned long bits) {
     return T(-1) < T(1) ? T((long)(bits << (64 - width)) >> (64 - width)) : T(bits << (64 - width) >> (64 - width));
@@ -49,7 +59,11 @@ AMBI_FOR(class T) int ambi_memcmp(T *left, T *right, unsigned long n, bool stops
 }
 AMBI_FOR(class T) int ambi_strncmp(T *a, T *b, unsigned long n) { return ambi_memcmp(a, b, n, true); }
 AMBI_FOR(class T) int ambi_strcmp(T *a, T *b) { return ambi_memcmp(a, b, ~0ul, true); }
-AMBI_FOR(class T) unsigned long ambi_strlen(T *text) { unsigned long n = 0; while (text[n]) n++; return n; }
+AMBI_FOR(class T) unsigned long ambi_strlen(T *text) {
+    unsigned long n = 0;
+    while (text[n]) n++;
+    return n;
+}
 
 // Output and stopping.
 #define ambi_printf printf
@@ -76,9 +90,18 @@ AMBI_FOR(class T) T ambi_bswap32(T x) { return __byte_perm(x, 0, 0x0123); }
 AMBI_FOR(class T) T ambi_bswap64(T x) { return (T)ambi_bswap32((unsigned)x) << 32 | ambi_bswap32((unsigned)(x >> 32)); }
 
 // Classes of floating numbers.
-template <class T> struct ambi_traits { using word = T; static constexpr bool is_real = false; };
-template <> struct ambi_traits<float> { using word = unsigned; static constexpr bool is_real = true; };
-template <> struct ambi_traits<double> { using word = unsigned long long; static constexpr bool is_real = true; };
+template <class T> struct ambi_traits {
+    using word = T;
+    static constexpr bool is_real = false;
+};
+template <> struct ambi_traits<float> {
+    using word = unsigned;
+    static constexpr bool is_real = true;
+};
+template <> struct ambi_traits<double> {
+    using word = unsigned long long;
+    static constexpr bool is_real = true;
+};
 template <class T> using ambi_word = typename ambi_traits<T>::word;
 
 AMBI_FOR(class T) T ambi_infinity() { return ambi_bits<float>(0x7f800000u); }
@@ -86,8 +109,12 @@ AMBI_FOR(class T) int ambi_signbit(T x) { return int(ambi_bits<ambi_word<T>>(x) 
 AMBI_FOR(class T) int ambi_isnan(T x) { return x != x; }
 AMBI_FOR(class T) int ambi_isinf(T x) { return (x == ambi_infinity<T>()) - (x == -ambi_infinity<T>()); }
 AMBI_FOR(class T) int ambi_isfinite(T x) { return fabs(x) < ambi_infinity<T>(); }
-AMBI_FOR(class T) int ambi_isnormal(T x) { return ambi_isfinite(x) && fabs(x) >= T(sizeof x == 4 ? 0x1p-126 : 0x1p-1022); }
-AMBI_FOR(class T) int ambi_issignaling(T x) { return x != x && !(ambi_bits<ambi_word<T>>(x) >> (sizeof x == 4 ? 22 : 51) & 1); }
+AMBI_FOR(class T) int ambi_isnormal(T x) {
+    return ambi_isfinite(x) && fabs(x) >= T(sizeof x == 4 ? 0x1p-126 : 0x1p-1022);
+}
+AMBI_FOR(class T) int ambi_issignaling(T x) {
+    return x != x && !(ambi_bits<ambi_word<T>>(x) >> (sizeof x == 4 ? 22 : 51) & 1);
+}
 AMBI_FOR(class T) int ambi_classify(int nan, int infinite, int normal, int subnormal, int zero, T x) {
     return x != x ? nan : !ambi_isfinite(x) ? infinite : ambi_isnormal(x) ? normal : x == 0 ? zero : subnormal;
 }
@@ -103,9 +130,19 @@ AMBI_FOR(class T) int ambi_isunordered(T a, T b) { return a != a || b != b; }
 AMBI_FOR(class T) int ambi_iseqsig(T a, T b) { return a == b; }
 AMBI_FOR(class T) T ambi_powi(T x, int n) { return pow(x, T(n)); }
 
-// As in ambi/atomic.h. A GPU's own minimum and maximum ignore NaN and put -0 below +0.
-AMBI_FOR(class T) T ambi_min(T a, T b) { if constexpr (ambi_traits<T>::is_real) return fmin(a, b); else return b < a ? b : a; }
-AMBI_FOR(class T) T ambi_max(T a, T b) { if constexpr (ambi_traits<T>::is_real) return fmax(a, b); else return b > a ? b : a; }
+// As in ambi/atomic.h. The compiler may give either zero for fmin(-0, +0), so equal numbers are settled by their bits.
+AMBI_FOR(class T) T ambi_min(T a, T b) {
+    if constexpr (ambi_traits<T>::is_real)
+        return a == b ? ambi_bits<T>(ambi_bits<ambi_word<T>>(a) | ambi_bits<ambi_word<T>>(b)) : fmin(a, b);
+    else
+        return b < a ? b : a;
+}
+AMBI_FOR(class T) T ambi_max(T a, T b) {
+    if constexpr (ambi_traits<T>::is_real)
+        return a == b ? ambi_bits<T>(ambi_bits<ambi_word<T>>(a) & ambi_bits<ambi_word<T>>(b)) : fmax(a, b);
+    else
+        return b > a ? b : a;
+}
 
 // Atomics. CUDA has them for long long but not for long, and none for a thread's own variables.
 template <class T> struct ambi_native { using type = T; };
@@ -115,7 +152,11 @@ template <int bytes> struct ambi_raw { using type = unsigned; };
 template <> struct ambi_raw<8> { using type = unsigned long long; };
 #define AMBI_AS(U, operation, p, ...) ambi_bits<T>(operation((U *)(p), __VA_ARGS__))
 
-AMBI_FOR(class T) T ambi_replace(T *p, T value) { T old = *p; *p = value; return old; }
+AMBI_FOR(class T) T ambi_replace(T *p, T value) {
+    T old = *p;
+    *p = value;
+    return old;
+}
 AMBI_FOR(class T) T ambi_atomic_cas(T *p, T expected, T value) {
     using U = typename ambi_raw<sizeof(T)>::type;
     if (__isLocal(p)) return ambi_replace(p, ambi_bits<U>(*p) == ambi_bits<U>(expected) ? value : *p);
@@ -190,8 +231,13 @@ AMBI_COMPLEX ambi_conj(AMBI_Z z) { return ~z; }
 AMBI_COMPLEX ambi_times_i(AMBI_Z z) { return {-z.im, z.re}; }
 AMBI_FOR(class T) T ambi_cabs(AMBI_Z z) { return hypot(z.re, z.im); }
 AMBI_FOR(class T) T ambi_carg(AMBI_Z z) { return atan2(z.im, z.re); }
-AMBI_COMPLEX ambi_cproj(AMBI_Z z) { return ambi_isinf(z.re) || ambi_isinf(z.im) ? AMBI_Z{ambi_infinity<T>(), copysign(T(0), z.im)} : z; }
-AMBI_COMPLEX ambi_cexp(AMBI_Z z) { T r = exp(z.re); return {r * cos(z.im), z.im == 0 ? z.im : r * sin(z.im)}; }
+AMBI_COMPLEX ambi_cproj(AMBI_Z z) {
+    return ambi_isinf(z.re) || ambi_isinf(z.im) ? AMBI_Z{ambi_infinity<T>(), copysign(T(0), z.im)} : z;
+}
+AMBI_COMPLEX ambi_cexp(AMBI_Z z) {
+    T r = exp(z.re);
+    return {r * cos(z.im), z.im == 0 ? z.im : r * sin(z.im)};
+}
 AMBI_COMPLEX ambi_clog(AMBI_Z z) {
     T r = ambi_cabs(z), a = fmax(fabs(z.re), fabs(z.im)), b = fmin(fabs(z.re), fabs(z.im));
     return {r > T(0.7) && r < T(1.4) ? log1p(fma(b, b, (a - 1) * (a + 1))) / 2 : log(r), ambi_carg(z)};
@@ -220,10 +266,14 @@ AMBI_COMPLEX ambi_cacos(AMBI_Z z) {
     AMBI_Z a = ambi_csqrt(T(1) - z), b = ambi_csqrt(T(1) + z);
     return {2 * atan2(a.re, b.re), asinh((~b * a).im)};
 }
-AMBI_COMPLEX ambi_cacosh(AMBI_Z z) { AMBI_Z w = ambi_cacos(z); return {fabs(w.im), copysign(w.re, z.im)}; }
+AMBI_COMPLEX ambi_cacosh(AMBI_Z z) {
+    AMBI_Z w = ambi_cacos(z);
+    return {fabs(w.im), copysign(w.re, z.im)};
+}
 AMBI_COMPLEX ambi_catanh(AMBI_Z z) {
     T x = fabs(z.re), y = z.im;
-    return {copysign(log1p(4 * x / ((1 - x) * (1 - x) + y * y)) / 4, z.re), atan2(2 * y, (1 - x) * (1 + x) - y * y) / 2};
+    return {copysign(log1p(4 * x / ((1 - x) * (1 - x) + y * y)) / 4, z.re),
+            atan2(2 * y, (1 - x) * (1 + x) - y * y) / 2};
 }
 AMBI_COMPLEX ambi_ccos(AMBI_Z z) { return ambi_ccosh(ambi_times_i(z)); }
 AMBI_COMPLEX ambi_csin(AMBI_Z z) { return -ambi_times_i(ambi_csinh(ambi_times_i(z))); }

@@ -1,0 +1,24 @@
+/* The cases, as one unit, so that each way of building them takes one run of the compiler. */
+#include "case.h"
+
+#include <assert.h>
+#include <complex.h>
+#include <float.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <math.h>
+#include <stdalign.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cases/arithmetic.inc"
+#include "cases/control.inc"
+#include "cases/library.inc"
+#include "cases/objects.inc"
+
+#include <tgmath.h>
+
+#include "cases/type_generic.inc"
