@@ -28,6 +28,9 @@ static char *add_chunk(lang_pool *pool, size_t bytes) {
 }
 
 void *ambi_c_allocate(lang_pool *pool, size_t bytes) {
+#ifdef LANG_SEPARATE_BLOCKS /* So that a sanitizer sees where each ends. */
+    return add_chunk(pool, bytes);
+#endif
     bytes = bytes ? (bytes + 7) & ~(size_t)7 : 8;
     if (bytes > pool->room) {
         size_t size = FIRST_CHUNK_BYTES + pool->total / 2;

@@ -173,7 +173,7 @@ void ambi_c_reach_all(lang_parser *c) {
     for (lang_symbol *symbol = c->kernel->functions; symbol; symbol = symbol->next) {
         lang_function *function = symbol->function;
         if (!function) continue;
-        if (!function->body) ambi_c_define_function(c, symbol);
+        if (function != c->kernel->body) ambi_c_define_function(c, symbol);
         c->function = symbol;
         visit(c, function->body, (surroundings){.region = function->body});
         for (const lang_symbol *parameter = function->parameters; parameter; parameter = parameter->next)

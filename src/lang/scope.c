@@ -191,7 +191,7 @@ static int compare_origins(const void *a, const void *b) {
 
 static lang_origin **sorted_origins(lang_parser *c, const lang_link *list, size_t count) {
     lang_origin **origins = ambi_c_allocate(c->pool, count * sizeof(lang_origin *));
-    for (size_t i = 0; i < count; i++, list = list->next) origins[i] = list->item;
+    for (size_t i = 0; list; list = list->next) origins[i++] = list->item;
     qsort(origins, count, sizeof(lang_origin *), compare_origins);
     return origins;
 }
@@ -218,9 +218,9 @@ static lang_extent extent_of(const lang_declaration *declaration) {
 }
 
 void ambi_c_list_reached(lang_parser *c, lang_origin *root) {
-    batch found = {.end = &found.origins};
-    add_origin(c, &found, root);
-    for (const lang_link *user = found.origins; user; user = user->next) {
+    lang_link start = {root, NULL};
+    batch found = {.end = &start.next};
+    for (const lang_link *user = &start; user; user = user->next) {
         for (const lang_link *use = ((lang_origin *)user->item)->uses; use; use = use->next) {
             binding *entry = use->item;
             for (const lang_link *link = entry->is_reached ? NULL : entry->origins; link; link = link->next) {
@@ -232,8 +232,7 @@ void ambi_c_list_reached(lang_parser *c, lang_origin *root) {
             entry->is_reached = true;
         }
     }
-    found.count--;
-    lang_origin **origins = sorted_origins(c, found.origins->next, found.count);
+    lang_origin **origins = sorted_origins(c, start.next, found.count);
     c->kernel->extents = ambi_c_allocate(c->pool, found.count * sizeof(lang_extent));
     c->kernel->extent_count = found.count;
     for (size_t i = 0; i < found.count; i++) c->kernel->extents[i] = extent_of(origins[i]->declaration);

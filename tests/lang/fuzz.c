@@ -1,7 +1,7 @@
 /* A libFuzzer target for the front end. An input is a sample, as in sample.h. From the top folder:
  *
- *     clang -g -O1 -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all -Iinclude -Isrc -o fuzz \
- *         tests/lang/fuzz.c tests/lang/sample.c $(find src/lang -name '*.c')
+ *     clang -g -O1 -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all -DLANG_SEPARATE_BLOCKS \
+ *         -Iinclude -Isrc -lm -o fuzz tests/lang/fuzz.c tests/lang/sample.c $(find src/lang -name '*.c')
  *     mkdir corpus && SAMPLE_CORPUS=corpus build/tests/lang/run && ./fuzz -max_total_time=600 -timeout=10 corpus */
 #include "sample.h"
 
