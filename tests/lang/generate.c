@@ -82,7 +82,7 @@ static const char *const forms[] = {
     "%i * 3ul + %i",
     "%r < %i",
     "%r != %r",
-    "sizeof(%i + 0) + (0, %i) % 9",
+    "sizeof(%i + 0) + (v0, %i) % 9",
 };
 
 static void integer(int depth) {
