@@ -162,14 +162,16 @@ static bool work_out(ambi_device *gpu, ambi_device *peer, size_t bytes) {
     ambi_event_record(stream, start);
     ambi_fill_value(stream, block, "abc", 3, MIB / 3);
     ambi_for_each(stream, 100000, tally, block, &total);
-    worked &= moves_data(stream, bytes) & replays(stream, block, pinned);
+    worked &= moves_data(stream, bytes);
+    worked &= replays(stream, block, pinned);
     ambi_copy(stream, far, block, 64);
     ambi_copy(stream, managed, far, 64);
     char *mapped = ambi_map(stream, host, sizeof host, AMBI_INOUT);
     ambi_copy(stream, mapped, managed, 64);
     ambi_event_record(stream, stop);
     ambi_stream_wait(theirs, stop);
-    worked &= (ambi_event_poll(stop, &done) == AMBI_OK) & (ambi_event_elapsed(start, stop, &seconds) == AMBI_OK);
+    worked &= ambi_event_poll(stop, &done) == AMBI_OK;
+    worked &= ambi_event_elapsed(start, stop, &seconds) == AMBI_OK;
     ambi_stream_poll(stream, &done);
     if (ambi_unmap(stream, mapped) == AMBI_OK) EXPECT(host[63] == 'g');
 
@@ -177,7 +179,8 @@ static bool work_out(ambi_device *gpu, ambi_device *peer, size_t bytes) {
     for (int b = 0; b < 4; b++) ambi_free(stream, blocks[b]);
     ambi_event_destroy(start);
     ambi_event_destroy(stop);
-    worked &= (ambi_device_sync(gpu) == AMBI_OK) & (ambi_stream_destroy(stream) == AMBI_OK);
+    worked &= ambi_device_sync(gpu) == AMBI_OK;
+    worked &= ambi_stream_destroy(stream) == AMBI_OK;
     worked &= ambi_sync(theirs) == AMBI_OK;
     ambi_clear_error(theirs);
     ambi_clear_error(ambi_default_stream(gpu));
