@@ -76,7 +76,7 @@ void ambi_cuda_leave(const context_scope *scope);
 static inline bool ambi_cuda_may_release(void) { return !ambi_cuda_driver.forked; }
 
 #define SCOPE(name, context) \
-    const context_scope name __attribute__((cleanup(ambi_cuda_leave))) = ambi_cuda_enter(context)
+    const context_scope name __attribute__((cleanup(ambi_cuda_leave), unused)) = ambi_cuda_enter(context)
 #define ENTER(context)       \
     SCOPE(entered, context); \
     AMBI_TRY(ambi_cuda_check(entered.result, "cuCtxPushCurrent"))
