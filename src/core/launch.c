@@ -50,7 +50,8 @@ static ambi_status check_pointer(ambi_stream *stream, const ambi_launch *launch,
 
     bool exact = fact->use & AMBI_USE_OWN_INDEX && own_elements(launch, pointer, fact->element_size, r);
     if (exact && always)
-        return ambi_check_device(stream, pointer + (r->start - (uintptr_t)pointer), r->end - r->start, fact->name);
+        return ambi_check_device(stream, pointer + (ptrdiff_t)(r->start - (uintptr_t)pointer), r->end - r->start,
+                                 fact->name);
 
     allocation found = ambi_allocations_find((uintptr_t)pointer);
     if (!exact) {
