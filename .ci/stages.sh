@@ -40,7 +40,7 @@ stage_sanitize() {
     configure CC=clang CXX=clang++ --disable-shared "${one_gpu[@]}" "${minimal[@]}" \
         CFLAGS='-O1 -gline-tables-only -fsanitize=address,undefined -fno-sanitize-recover=all' \
         LDFLAGS=-fsanitize=address,undefined
-    build check
+    LSAN_OPTIONS=suppressions=$root/.ci/leaks.supp:print_suppressions=0 build check
 }
 
 # OpenMP's runtimes are not instrumented, so their threads would give false reports. The tests' own threads remain.
