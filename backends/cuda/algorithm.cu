@@ -75,7 +75,7 @@ struct call {
 
 template <class T> cudaError_t scan_integers(call &c, T *to, const T *from, size_t count, bool inclusive) {
     return c.with_rest([&](void *scratch, size_t &bytes) {
-#if CUB_MAJOR_VERSION >= 3
+#if CUB_VERSION >= 200800
         return inclusive ? cb::DeviceScan::InclusiveSum(scratch, bytes, from, to, count, c.stream)
                          : cb::DeviceScan::ExclusiveSum(scratch, bytes, from, to, count, c.stream);
 #else
@@ -229,24 +229,66 @@ __global__ void bring_back(pairs sorted, pairs spare, size_t value_size, size_t 
     if (*nans) rotate<Key>(sorted, spare, value_size, count, 0);
 }
 
-template <class Key, class Value> cudaError_t radix_sort(call &c, pairs given, pairs spare, size_t count) {
+#if CUB_MAJOR_VERSION < 3
+/* These releases also compile five kernels of an older sort, for every type and target, which doubles the build's time.
+ * Only Maxwell GPUs would run them. These are CUB's own policies, with the newer sort chosen throughout. */
+template <class Chain> struct onesweep_only {
+    template <class Policy> struct swept : Policy {
+        enum { ONESWEEP = true };
+    };
+    template <class Sort> struct relay {
+        Sort &sort;
+        template <class Policy> CUB_RUNTIME_FUNCTION cudaError_t Invoke() {
+            return sort.template Invoke<swept<Policy>>();
+        }
+    };
+    struct MaxPolicy {
+        using ActivePolicy = swept<typename Chain::ActivePolicy>;
+        template <class Sort> CUB_RUNTIME_FUNCTION static cudaError_t Invoke(int ptx_version, Sort &sort) {
+            relay<Sort> relayed{sort};
+            return Chain::Invoke(ptx_version, relayed);
+        }
+    };
+};
+#if CUB_VERSION < 200800
+template <class Key, class Value, class Count> using usual_policies = cb::DeviceRadixSortPolicy<Key, Value, Count>;
+#else
+template <class Key, class Value, class Count> using usual_policies = cb::detail::radix::policy_hub<Key, Value, Count>;
+#endif
+#endif
+
+template <class Key, class Value, class Count> cudaError_t radix_sort(call &c, pairs given, pairs spare, Count count) {
     cb::DoubleBuffer<Key> keys(static_cast<Key *>(given.keys), static_cast<Key *>(spare.keys));
     cb::DoubleBuffer<Value> values(static_cast<Value *>(given.values), static_cast<Value *>(spare.values));
     /* Values of NullType are how CUB itself sorts keys alone. */
     TRY(c.with_rest([&](void *scratch, size_t &bytes) {
-        return cb::DeviceRadixSort::SortPairs(scratch, bytes, keys, values, count, 0, int(8 * sizeof(Key)), c.stream);
+        constexpr int bits = 8 * sizeof(Key);
+#if CUB_MAJOR_VERSION >= 3
+        return cb::DeviceRadixSort::SortPairs(scratch, bytes, keys, values, count, 0, bits, c.stream);
+#else
+        using policies = onesweep_only<typename usual_policies<Key, Value, Count>::MaxPolicy>;
+        using ascending = cb::DispatchRadixSort<false, Key, Value, unsigned long long, policies>;
+        return ascending::Dispatch(scratch, bytes, keys, values, count, 0, bits, true, c.stream);
+#endif
     }));
     TRY(c.copy_unless_there(given.keys, keys.Current(), count * sizeof(Key)));
     return given.values ? c.copy_unless_there(given.values, values.Current(), count * sizeof(Value)) : cudaSuccess;
+}
+
+template <class Key> cudaError_t sort_by_bits(call &c, pairs given, pairs spare, size_t value_size, size_t count) {
+    /* For these pairs alone, CUB is so much quicker with a 32-bit count that a second build is worth its time. */
+    if constexpr (sizeof(Key) == 4)
+        if (value_size == 4 && count <= INT_MAX) return radix_sort<Key, uint32_t>(c, given, spare, uint32_t(count));
+    if (value_size == 4) return radix_sort<Key, uint32_t>(c, given, spare, count);
+    if (value_size == 8) return radix_sort<Key, uint64_t>(c, given, spare, count);
+    return radix_sort<Key, cb::NullType>(c, given, spare, count);
 }
 
 template <class Key> cudaError_t sort(call &c, pairs given, size_t value_size, size_t count) {
     constexpr size_t MOST_BLOCKS = 1024;
     const pairs spare = {c.take<Key>(count), value_size ? c.take<char>(count * value_size) : nullptr};
     size_t *const nans = c.take<size_t>(1);
-    TRY(value_size == 0   ? (radix_sort<Key, cb::NullType>(c, given, spare, count))
-        : value_size == 4 ? (radix_sort<Key, uint32_t>(c, given, spare, count))
-                          : (radix_sort<Key, uint64_t>(c, given, spare, count)));
+    TRY(sort_by_bits<Key>(c, given, spare, value_size, count));
     if constexpr (std::is_floating_point<Key>::value) {
         const size_t blocks = count < MOST_BLOCKS * THREADS ? divide_up(count, THREADS) : MOST_BLOCKS;
         TRY(c.launch(take_nans_last<Key>, blocks, spare, given, value_size, count, nans));
