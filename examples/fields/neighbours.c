@@ -1,4 +1,4 @@
-/* Point clouds: for each point of a scanned sphere, list the others within a radius, and then drop the stray points.
+/* Point clouds: for each point of a noisy sphere, list the others within a radius, and then drop the stray points.
  * Sorting by grid cell puts near points together; scans say where each cell, and each list, starts. */
 #include "example.h"
 
@@ -40,7 +40,7 @@ AMBI_SHARED(
 /* clang-format on */
 
 /* One point in 50 is a stray, anywhere in the unit cube. */
-AMBI_KERNEL(scan_sphere, (unsigned i), (uint64_t seed, point *points), {
+AMBI_KERNEL(sample_sphere, (unsigned i), (uint64_t seed, point *points), {
     const double x = ambi_random_normal(seed, i, 0), y = ambi_random_normal(seed, i, 1),
                  z = ambi_random_normal(seed, i, 2);
     const double r = (0.4 + 0.0005 * ambi_random_normal(seed, i, 3)) / sqrt(x * x + y * y + z * z);
@@ -91,16 +91,19 @@ static unsigned *find_neighbours(grid g, const point *points, size_t n, size_t *
     return lists;
 }
 
-/* Brute force, for every `stride`-th point. */
-AMBI_KERNEL(verify, (size_t sample),
-            (grid g, size_t n, size_t stride, const size_t *offsets, const unsigned *lists, AMBI_SUM(size_t, wrong)), {
-                const size_t i = sample * stride;
-                size_t at = offsets[i];
-                for (size_t other = 0; other < n; other++)
-                    if (other != i && are_near(g.sorted[i], g.sorted[other], g.radius))
-                        *wrong += at == offsets[i + 1] || lists[at++] != other;
-                *wrong += at != offsets[i + 1];
-            })
+/* Brute force, for every `stride`-th point. The unsorted cloud must have as many near it, besides itself. */
+/* clang-format off */
+AMBI_KERNEL(verify, (size_t sample), (grid g, const point *points, size_t n, size_t stride, const size_t *offsets,
+                                      const unsigned *lists, AMBI_SUM(size_t, wrong)), {
+    const size_t i = sample * stride, end = offsets[i + 1];
+    size_t at = offsets[i], near = 0;
+    for (size_t other = 0; other < n; other++) {
+        near += are_near(g.sorted[i], points[other], g.radius);
+        if (other != i && are_near(g.sorted[i], g.sorted[other], g.radius)) *wrong += at == end || lists[at++] != other;
+    }
+    *wrong += at != end || near != end - offsets[i] + 1;
+})
+/* clang-format on */
 
 int main(int argc, char **argv) {
     enum { SEED = 3, MOST_SIDE = 400, BRUTE_PAIRS = 400000000 };
@@ -111,16 +114,16 @@ int main(int argc, char **argv) {
     point *points = ambi_alloc(NULL, n * sizeof *points);
     size_t *offsets = ambi_alloc(NULL, (n + 1) * sizeof *offsets), total = 0, kept = 0, wrong = 0;
     bool *keep = ambi_alloc(NULL, n);
-    ambi_for_each(NULL, n, scan_sphere, SEED, points);
+    ambi_for_each(NULL, n, sample_sphere, SEED, points);
 
     ambi_free(NULL, find_neighbours(g, points, n, offsets, keep, &total)); /* This time also compiles for a GPU. */
     const double start = example_seconds();
     unsigned *lists = find_neighbours(g, points, n, offsets, keep, &total);
     example_report(start, (double)n, "points");
 
-    ambi_compact(NULL, points, g.sorted, keep, n, &kept);
     const size_t stride = ambi_divide_up(n * n, BRUTE_PAIRS), samples = ambi_divide_up(n, stride);
-    AMBI_CHECK(ambi_for_each(NULL, samples, verify, g, n, stride, offsets, lists, &wrong));
+    ambi_for_each(NULL, samples, verify, g, points, n, stride, offsets, lists, &wrong);
+    AMBI_CHECK(ambi_compact(NULL, points, g.sorted, keep, n, &kept));
     printf("%zu points have %zu neighbours within %.3g; %zu strays dropped\n", n, total, (double)g.radius, n - kept);
     printf("%zu lists compared\n", samples);
     example_check(wrong == 0, "brute force finds the same neighbours");

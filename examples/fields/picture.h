@@ -13,7 +13,7 @@ AMBI_SHARED(
     static inline vec add(vec a, vec b) { return (vec){a.x + b.x, a.y + b.y, a.z + b.z}; }
     static inline vec scale(vec a, float s) { return (vec){a.x * s, a.y * s, a.z * s}; }
     static inline vec mix(vec a, vec b, float t) { return add(scale(a, 1 - t), scale(b, t)); }
-    static inline float unit_clamp(float x) { return x < 0 ? 0 : x > 1 ? 1 : x; }
+    static inline float unit_clamp(float x) { return x > 1 ? 1 : x > 0 ? x : 0; }
 
     /* A square root is close to the screen's gamma, and unlike powf has the same bits everywhere. */
     static inline unsigned char level(float light) { return (unsigned char)(255.9F * sqrtf(unit_clamp(light))); }

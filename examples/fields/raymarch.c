@@ -19,7 +19,8 @@ AMBI_SHARED(
     static float dot(vec a, vec b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
     static float length(vec a) { return sqrtf(dot(a, a)); }
     static vec unit(vec a) { return scale(a, 1 / length(a)); }
-    static float above(float a, float b) { return a > b ? a : b; }
+    static float larger(float a, float b) { return a > b ? a : b; }
+    static float smaller(float a, float b) { return a < b ? a : b; }
     static nearest closer(nearest a, float d, thing what) { return d < a.distance ? (nearest){d, what} : a; }
 
     static float sphere(vec p, vec centre, float radius) { return length(sub(p, centre)) - radius; }
@@ -32,18 +33,18 @@ AMBI_SHARED(
     /* A rounded cube, turned a little, less a sphere. */
     static float cage(vec p) {
         const vec q = {fabsf(0.8F * p.x + 0.6F * p.z), fabsf(p.y), fabsf(0.8F * p.z - 0.6F * p.x)};
-        const float cube = length((vec){above(q.x - 0.62F, 0), above(q.y - 0.62F, 0), above(q.z - 0.62F, 0)}) - 0.13F;
-        return above(cube, 0.93F - length(p));
+        const vec beyond = {larger(q.x - 0.62F, 0), larger(q.y - 0.62F, 0), larger(q.z - 0.62F, 0)};
+        return larger(length(beyond) - 0.13F, 0.93F - length(p));
     }
 
     static float melt(float a, float b) {
-        const float blend = above(0.5F - fabsf(a - b), 0);
-        return (a < b ? a : b) - 0.5F * blend * blend;
+        const float blend = larger(0.5F - fabsf(a - b), 0);
+        return smaller(a, b) - 0.5F * blend * blend;
     }
 
     static nearest scene(vec p) {
-        const float drops = melt(melt(sphere(p, (vec){2.6F, 0.62F, 0.5F}, 0.62F), sphere(p, (vec){2.85F, 1.6F, 0.3F}, 0.38F)),
-                                 sphere(p, (vec){1.9F, 0.33F, 1.3F}, 0.33F));
+        float drops = melt(sphere(p, (vec){2.6F, 0.62F, 0.5F}, 0.62F), sphere(p, (vec){2.85F, 1.6F, 0.3F}, 0.38F));
+        drops = melt(drops, sphere(p, (vec){1.9F, 0.33F, 1.3F}, 0.33F));
         nearest n = closer((nearest){p.y, FLOOR}, sphere(p, ball, 1), BALL);
         n = closer(n, ring(sub(p, ball), (vec){-0.36F, 0.8F, 0.48F}), RING);
         return closer(closer(n, drops, DROPS), cage(sub(p, (vec){-2.6F, 0.75F, 0.7F})), CAGE);
@@ -65,15 +66,16 @@ AMBI_SHARED(
         float light = 1, t = 0.03F;
         for (int step = 0; step < 64 && t < 7 && light > 0.001F; step++) {
             const float distance = scene(add(p, scale(sun, t))).distance;
-            light = -above(-light, -9 * distance / t);
-            t += above(0.8F * distance, 0.02F);
+            light = smaller(light, 9 * distance / t);
+            t += larger(0.8F * distance, 0.02F);
         }
         return unit_clamp(light);
     }
 
     static vec normal(vec p) {
         const float here = scene(p).distance, h = 2e-3F;
-        return unit((vec){scene((vec){p.x + h, p.y, p.z}).distance - here, scene((vec){p.x, p.y + h, p.z}).distance - here,
+        return unit((vec){scene((vec){p.x + h, p.y, p.z}).distance - here,
+                          scene((vec){p.x, p.y + h, p.z}).distance - here,
                           scene((vec){p.x, p.y, p.z + h}).distance - here});
     }
 
@@ -88,7 +90,8 @@ AMBI_SHARED(
         const float direct = dot(n, sun) > 0 ? 1.7F * dot(n, sun) * sunlight(p) : 0;
         const float open = unit_clamp(0.15F + scene(add(p, scale(n, 0.15F))).distance * 2.8F +
                                       scene(add(p, scale(n, 0.6F))).distance * 0.7F) * (0.7F + 0.3F * n.y);
-        return (vec){c.x * (direct + 0.3F * open), c.y * (0.9F * direct + 0.4F * open), c.z * (0.75F * direct + 0.6F * open)};
+        return (vec){c.x * (direct + 0.3F * open), c.y * (0.9F * direct + 0.4F * open),
+                     c.z * (0.75F * direct + 0.6F * open)};
     }
 
     static vec trace(vec from, vec way, float t) {
@@ -115,7 +118,8 @@ AMBI_SHARED(
     }
 )
 
-AMBI_KERNEL(render, (int y, int x), (int width, int height, pixel *pixels, AMBI_SUM(long, on_ball), AMBI_MAX(float, error)), {
+AMBI_KERNEL(render, (int y, int x),
+            (int width, int height, pixel *pixels, AMBI_SUM(long, on_ball), AMBI_MAX(float, error)), {
     vec light = {0, 0, 0};
     for (int s = 0; s < SAMPLES; s++) {
         const float u = ((float)x + (float)s / SAMPLES) / (float)width - 0.5F;

@@ -75,7 +75,9 @@ template <class T> struct ambi_number_ { static const int code = -1; };
 template <> struct ambi_number_<int *> { static const int code = AMBI_NUMBER_I32; };
 template <> struct ambi_number_<unsigned *> { static const int code = AMBI_NUMBER_U32; };
 template <> struct ambi_number_<long *> { static const int code = AMBI_LONG_CODE_(AMBI_NUMBER_I32, AMBI_NUMBER_I64); };
-template <> struct ambi_number_<unsigned long *> { static const int code = AMBI_LONG_CODE_(AMBI_NUMBER_U32, AMBI_NUMBER_U64); };
+template <> struct ambi_number_<unsigned long *> {
+    static const int code = AMBI_LONG_CODE_(AMBI_NUMBER_U32, AMBI_NUMBER_U64);
+};
 template <> struct ambi_number_<long long *> { static const int code = AMBI_NUMBER_I64; };
 template <> struct ambi_number_<unsigned long long *> { static const int code = AMBI_NUMBER_U64; };
 template <> struct ambi_number_<float *> { static const int code = AMBI_NUMBER_F32; };

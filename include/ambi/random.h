@@ -60,7 +60,8 @@ AMBI_RANDOM_(
         ambi_m.ambi_bits -= ambi_e << 52;
         const double ambi_s = (ambi_m.ambi_real - 1) / (ambi_m.ambi_real + 1);
         double ambi_sum = 0;
-        for (int ambi_n = 21; ambi_n > 0; ambi_n -= 2) ambi_sum = __builtin_fma(ambi_sum, ambi_s * ambi_s, 2.0 / ambi_n);
+        for (int ambi_n = 21; ambi_n > 0; ambi_n -= 2)
+            ambi_sum = __builtin_fma(ambi_sum, ambi_s * ambi_s, 2.0 / ambi_n);
         return __builtin_fma((int)ambi_e - 53, 0.6931471805599453, ambi_s * ambi_sum);
     }
 

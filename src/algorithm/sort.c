@@ -66,7 +66,8 @@ AMBI_SHARED(
     }
 
     /* Two tallies halve the wait for the last increment when neighbours share a digit. */
-    static inline void count_digits(sorting s, size_t block, const void *keys, size_t pass, size_t *counts, size_t size) {
+    static inline void count_digits(sorting s, size_t block, const void *keys, size_t pass, size_t *counts,
+                                    size_t size) {
         size_t even[DIGITS] = {0}, odd[DIGITS] = {0}, i = block * s.block_length;
         const size_t end = block_end(s, block);
         for (; i + 1 < end; i += 2) {

@@ -77,3 +77,14 @@ TEST(a_count_for_the_host_cannot_be_recorded) {
     ck_assert_uint_eq(kept, 99);
 }
 END_TEST
+
+/* The CPU takes any address on trust, so a count can be claimed whose copy no machine holds. */
+TEST(a_sort_without_room_for_its_copy_changes_nothing) {
+    if (!backend_is(NULL, "openmp")) return;
+    int keys[] = {2, 1};
+    ASSERT_MARKS(ambi_sort(NULL, keys, (size_t)1 << 58), AMBI_ERROR_OUT_OF_MEMORY, "ambi_sort: openmp:0 has no room");
+    ck_assert_int_eq(keys[0], 2);
+    ASSERT_OK(ambi_sort(NULL, keys, 2));
+    ck_assert_int_eq(keys[0], 1);
+}
+END_TEST
