@@ -5,8 +5,9 @@
 #include <string.h>
 
 /* Examining a launch costs many times the launch. A kernel's first launch from a line, over a range, is always
- * examined. Others are while the kernel has credit, which it earns by running. */
-static const double new_shape_seconds = 0.4, first_credit = 0.05, credit_a_launch = 4e-6;
+ * examined, and so are its early ones if they are quick. Others are while it has credit, which it earns by running. */
+enum { EARLY_LAUNCHES = 32 };
+static const double new_shape_seconds = 0.4, early_seconds = 0.005, quick_seconds = 0.001, credit_a_launch = 4e-6;
 
 static bool is_new_shape(const run *r) {
     history *h = r->history;
@@ -29,19 +30,23 @@ static bool is_vague(const run *r) {
 /* Returns whether the kernel's credit is at stake. */
 static bool plan(run *r) {
     if (!r->may_race && !is_vague(r)) return false;
-    if (!*r->launch.own && (*r->launch.own = calloc(1, sizeof(history))))
-        ((history *)*r->launch.own)->credit = first_credit;
+    if (!*r->launch.own) *r->launch.own = calloc(1, sizeof(history));
     history *h = r->history = *r->launch.own;
     if (!h) return false;
-    if (is_new_shape(r)) {
-        r->examined = true;
+    bool fresh = is_new_shape(r), on_credit = false;
+    if (fresh) {
         r->allowance = new_shape_seconds / h->shape_count;
+    } else if (!r->may_race && !ambi_strict_many_streams()) {
         return false;
+    } else if (h->early_count < EARLY_LAUNCHES && h->seconds < quick_seconds) {
+        h->early_count++;
+        r->allowance = early_seconds;
+    } else {
+        on_credit = true;
+        r->allowance = h->credit;
     }
-    if (!r->may_race && !ambi_strict_many_streams()) return false;
-    r->examined = h->credit > 0;
-    r->allowance = h->credit;
-    return true;
+    r->examined = r->allowance >= 0;
+    return on_credit;
 }
 
 /* Gives the accumulators' targets to `visit`. */
@@ -102,11 +107,12 @@ static void check_margins(const run *r) {
 }
 
 static void run_for_real(run *r, ambi_job *job) {
-    double start = r->history ? ambi_strict_services->seconds() : 0;
+    /* The thread's own clock takes a system call, so plain launches go without. */
+    double start = r->timed ? ambi_strict_cpu_seconds() : 0;
     ambi_strict_set_running(r);
     job->run(job, 0, job->units);
     ambi_strict_set_running(NULL);
-    if (r->history) r->seconds = ambi_strict_services->seconds() - start;
+    if (r->timed) r->history->seconds = r->seconds = ambi_strict_cpu_seconds() - start;
     check_margins(r);
 }
 
@@ -145,12 +151,13 @@ static void run_job(ambi_job *job) {
 static ambi_status carry_out(run *r) {
     bool on_credit = plan(r);
     r->watched |= r->examined;
-    double start = on_credit && r->examined ? ambi_strict_services->seconds() : 0;
+    r->timed = on_credit || r->examined;
+    double start = r->examined ? ambi_strict_cpu_seconds() : 0;
     ambi_status status = ambi_strict_services->run_on_host(&r->launch, run_job, 1);
     each_accumulator(r, close_accumulator);
     ambi_strict_record(r);
     if (on_credit) r->history->credit += r->seconds + credit_a_launch;
-    if (on_credit && r->examined) r->history->credit -= ambi_strict_services->seconds() - start - r->seconds;
+    if (on_credit && r->examined) r->history->credit -= ambi_strict_cpu_seconds() - start - r->seconds;
     if (r->launch.host_accumulators) ambi_strict_finish(r->stream);
     return status;
 }

@@ -33,7 +33,8 @@ typedef struct use {
 typedef struct history {
     double credit; /* Seconds that examining it may take. */
     uint64_t shapes[MOST_SHAPES];
-    int shape_count;
+    int shape_count, early_count;
+    double seconds; /* Of its last launch. */
     unsigned next_trial;
     bool noisy; /* Its output varies though no race was found, as with a struct's padding. */
 } history;
@@ -55,6 +56,7 @@ typedef struct run {
     bool roams;     /* It may touch blocks that its arguments do not point into. */
     bool may_race;  /* As far as its facts tell. */
     bool examined;  /* Experiments are made. */
+    bool timed;     /* The real run is. */
     bool watched;   /* Each block has its own protection, so that a fault tells of any other use. */
     size_t copied;  /* Bytes in all `before`. */
     bool too_large; /* Some `before` is missing. */

@@ -5,8 +5,8 @@
 #include <signal.h>
 #include <stdlib.h>
 
-enum { ITEMS = 32 };
-static const double sampling_seconds = 0.04;
+enum { ITEMS = 32, SURE_ITEMS = 4 }; /* The latter are run however long that takes. */
+static const double item_seconds = 0.04;
 
 typedef struct sampling {
     run *run;
@@ -35,9 +35,9 @@ static void keep(sampling *s, use *u, int64_t item, unsigned char *at) {
 
 static void run_items(sampling *s) {
     int64_t count = s->run->launch.span.count;
-    for (int64_t n = 0; n < count && n < ITEMS && ambi_strict_cpu_seconds() < s->deadline; n++) {
+    for (int64_t n = 0; n < count && n < ITEMS && (n < SURE_ITEMS || ambi_strict_cpu_seconds() < s->deadline); n++) {
         int64_t item = sampled_item(count, n);
-        ending end = ambi_strict_rerun_within(s->run, (part){.first = item, .end = item + 1}, sampling_seconds);
+        ending end = ambi_strict_rerun_within(s->run, (part){.first = item, .end = item + 1}, item_seconds);
         if (!end.signal) continue;
         if (end.signal == SIGABRT) { /* An assertion has failed, and said so. A GPU might take this order too. */
             ambi_strict_return_signals();
@@ -75,7 +75,7 @@ static void sample_block(run *r, const use *target, bool writes, double deadline
 void ambi_strict_sample(run *r) {
     if (!ambi_strict_reruns_begin(r)) return;
     /* Undoing writes takes a while if the blocks are large. */
-    double deadline = ambi_strict_cpu_seconds() + sampling_seconds + 1e-9 * (double)r->copied;
+    double deadline = ambi_strict_cpu_seconds() + r->allowance / 8 + 1e-9 * (double)r->copied;
     EACH_USE (u, r) {
         if (u->how & USE_CHANGES && (u->vague || u->shared)) sample_block(r, u, true, deadline);
     }

@@ -110,7 +110,8 @@ static uint32_t roaming_use(const run *r) {
 
 ambi_status ambi_strict_gather(run *r, unsigned char *arguments) {
     const ambi_facts *facts = r->launch.facts;
-    r->uses = uses;
+    static use none;
+    r->uses = uses ? uses : &none;
     ambi_strict_clear_traps();
     r->roams = facts->flags & (AMBI_FACT_INDIRECT_READS | AMBI_FACT_INDIRECT_WRITES);
     for (uint32_t p = 0; p < facts->pointer_count; p++)

@@ -62,7 +62,11 @@ SILENT(a_host_pointer_that_is_never_followed) {
     AMBI_CHECK(ambi_for_each(NULL, 100, set_if, NULL, -1));
 }
 
-CAUGHT(a_null_pointer, "invalid pointer: ") { HERE(ambi_for_each(NULL, 100, set_if, NULL, 5)); }
+CAUGHT(a_null_pointer, "invalid pointer: *y is null") { HERE(ambi_for_each(NULL, 100, set, NULL)); }
+
+CAUGHT(a_pointer_to_nothing, "invalid pointer: a kernel touches 0x100") {
+    HERE(ambi_for_each(NULL, 100, set_if, (int *)0x100, 5));
+}
 
 CAUGHT(an_upload_the_wrong_way_round, "device pointer for host memory: ambi_upload: the source") {
     int *y = HERE(ambi_alloc(NULL, sizeof on_host));
