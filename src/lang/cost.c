@@ -109,6 +109,16 @@ bool ambi_c_is_pure(const lang_node *node, bool may_assign) {
     return true;
 }
 
+/* With no mutable statics, a function can change only what its parameters let it. */
+static bool only_reads_arguments(const lang_function *function) {
+    for (const lang_symbol *parameter = function->parameters; parameter; parameter = parameter->next) {
+        const lang_type *type = parameter->type;
+        if (is_data_pointer(type) && (innermost_type(type->target)->qualifiers & QUALIFIER_CONST)) type = type->target;
+        if (is_void(type) || (ambi_c_holds(type) & HOLDS_POINTER)) return false;
+    }
+    return true;
+}
+
 typedef struct visit {
     lang_function *function;
     const lang_link *callees;
@@ -119,6 +129,7 @@ static visit *enter(lang_parser *c, lang_function *function, visit *caller) {
     visit *entry = LANG_NEW(c->pool, visit);
     *entry = (visit){function, function->callees, caller};
     function->is_entered = true;
+    function->is_pure = only_reads_arguments(function);
     return entry;
 }
 
@@ -137,7 +148,7 @@ static void estimate_from(lang_parser *c, lang_function *root) {
         }
         lang_function *function = top->function;
         function->cost = (uint32_t)cost_of(facts, function->body);
-        function->is_pure = ambi_c_is_pure(function->body, true);
+        function->is_pure = function->is_pure || ambi_c_is_pure(function->body, true);
         function->is_estimated = true;
         top = top->caller;
     }

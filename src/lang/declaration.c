@@ -157,6 +157,7 @@ void ambi_c_begin_function(lang_parser *c, lang_symbol *symbol) {
     c->function = symbol;
     c->in_static = false;
     c->label_count = 0;
+    c->lengths = (lang_list){0};
 }
 
 void ambi_c_define_function(lang_parser *c, lang_symbol *symbol) {

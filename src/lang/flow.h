@@ -21,6 +21,7 @@ typedef struct flow_set {
 typedef struct flow_value {
     const flow_set *targets; /* Null for no value at all, such as a null pointer. */
     int32_t scale, at, period, low, high;
+    const lang_member *source; /* The member from which an unknown pointer was loaded, if there is just one. */
 } flow_value;
 
 typedef struct flow_cell {
@@ -98,6 +99,11 @@ bool ambi_c_flow_extent(const flow_value *address, int64_t size, int64_t *low, i
 
 static inline flow_value any_number(const flow *f) { return (flow_value){.targets = &f->unknown->alone, .period = 1}; }
 static inline flow_value start_of(const flow_object *object) { return (flow_value){.targets = &object->alone}; }
+
+static inline bool is_same_offset(const flow_value *a, const flow_value *b) {
+    return a->scale == b->scale && a->at == b->at && a->period == b->period && a->low == b->low && a->high == b->high &&
+           a->source == b->source;
+}
 
 static inline flow_value moved(const flow *f, flow_value address, int64_t bytes) {
     return bytes ? ambi_c_flow_add(address, ambi_c_flow_number(f, 0, bytes, 0), 1) : address;

@@ -18,18 +18,24 @@ static const flow_span *span_around(const flow *f, uint64_t time) {
 
 static bool is_plain_number(const lang_type *type) { return is_real(type) && type->size > 1; }
 
-/* Behind unknown pointers, only C's aliasing rules tell objects apart. */
+static bool may_alias(const lang_type *a, const lang_type *b) {
+    if (!a || !b || !is_plain_number(a) || !is_plain_number(b)) return true;
+    return a->size == b->size && is_integer(a) == is_integer(b);
+}
+
+/* Unknown pointers from different members count as distinct, as different parameters do. Without that much, only C's
+ * aliasing rules tell objects apart. */
 static bool may_collide(const flow_object *object, const flow_access *a, const flow_access *b) {
-    if (object->kind == OBJECT_UNKNOWN)
-        return !a->type || !b->type || !is_plain_number(a->type) || !is_plain_number(b->type) ||
-               (a->type->size == b->type->size && is_integer(a->type) == is_integer(b->type));
+    if (object->kind == OBJECT_UNKNOWN) {
+        if (!a->address.source || !b->address.source) return may_alias(a->type, b->type);
+        if (a->address.source != b->address.source) return false;
+    }
     return ambi_c_flow_may_overlap(&a->address, a->size, &b->address, b->size);
 }
 
 static bool is_same_place(const flow_access *a, const flow_access *b) {
-    const flow_value *x = &a->address, *y = &b->address;
-    return a->size == b->size && (a->type ? b->type && a->type->kind == b->type->kind : !b->type) &&
-           x->scale == y->scale && x->at == y->at && x->period == y->period && x->low == y->low && x->high == y->high;
+    bool is_same_type = a->type && b->type ? a->type->kind == b->type->kind : a->type == b->type;
+    return a->size == b->size && is_same_type && is_same_offset(&a->address, &b->address);
 }
 
 _Noreturn static void refuse_order(flow *f, const flow_span *span, const flow_object *object) {

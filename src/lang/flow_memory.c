@@ -65,8 +65,7 @@ static void write_cell(flow *f, flow_cell *cell, flow_value value) {
         return;
     }
     value = cell->value = ambi_c_flow_join(f, old, value);
-    bool is_same = value.targets == old.targets && value.scale == old.scale && value.at == old.at &&
-                   value.period == old.period && value.low == old.low && value.high == old.high;
+    bool is_same = value.targets == old.targets && is_same_offset(&value, &old);
     f->is_unsettled |= !is_same && cell->read_in_pass == f->pass;
 }
 

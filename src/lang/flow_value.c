@@ -19,7 +19,7 @@ static bool is_small(int64_t value) { return value > -LARGEST && value < LARGEST
 static flow_value offset_value(const flow_set *targets, int64_t scale, int64_t at, int64_t period) {
     if (period && is_small(period)) at = (at % period + period) % period;
     if (!is_small(scale) || !is_small(at) || !is_small(period)) return (flow_value){.targets = targets, .period = 1};
-    return (flow_value){targets, (int32_t)scale, (int32_t)at, (int32_t)period, 0, 0};
+    return (flow_value){targets, (int32_t)scale, (int32_t)at, (int32_t)period, 0, 0, NULL};
 }
 
 flow_object *ambi_c_flow_object(flow *f, flow_object_kind kind, const char *name) {
@@ -63,6 +63,7 @@ flow_value ambi_c_flow_join(flow *f, flow_value a, flow_value b) {
     int64_t period = gcd(gcd(a.period, b.period), (int64_t)a.at - b.at);
     if (!is_parallel) period = gcd(period, gcd(a.scale, b.scale));
     flow_value value = offset_value(set_union(f, a.targets, b.targets), is_parallel ? a.scale : 0, a.at, period);
+    value.source = a.source == b.source ? a.source : NULL;
     if (is_parallel && value.scale == a.scale && a.low == b.low && a.high == b.high) {
         value.low = a.low;
         value.high = a.high;
@@ -78,6 +79,7 @@ flow_value ambi_c_flow_add(flow_value base, flow_value step, int64_t factor) {
         scale = 0;
     }
     flow_value value = offset_value(base.targets, base.scale + scale, base.at + factor * step.at, period);
+    value.source = base.source;
     if (value.scale == base.scale) {
         value.low = base.low;
         value.high = base.high;

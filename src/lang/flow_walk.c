@@ -43,7 +43,11 @@ static flow_value load(flow *f, const lang_node *lvalue) {
         return any_number(f);
     flow_value address = address_of(f, lvalue);
     touch(f, lvalue, address, AMBI_USE_READ);
-    return ambi_c_flow_load(f, address, stored_type(lvalue));
+    flow_value value = ambi_c_flow_load(f, address, stored_type(lvalue));
+    if (lvalue->kind == NODE_MEMBER && is_data_pointer(lvalue->type) && value.targets == &f->unknown->alone &&
+        !value.source)
+        value.source = lvalue->member;
+    return value;
 }
 
 /* Indexing stays within a member array. It need not within a row: programs do run on into the next. */

@@ -207,7 +207,6 @@ void ambi_c_load(lang_parser *c, const lang_token *first, const lang_token *end)
     ambi_c_begin_function(c, ambi_c_symbol(c, SYMBOL_FUNCTION, NULL, NULL));
     lang_origin **origins = sorted_origins(c, found.origins, found.count);
     for (size_t i = 0; i < found.count; i++) parse_origin(c, origins[i]);
-    c->lengths = (lang_list){0};
 }
 
 static lang_extent extent_of(const lang_declaration *declaration) {

@@ -7,6 +7,7 @@
     "static double larger(double a, double b) { return a > b ? a : b; }"                                              \
     "static double lesser(double a, double b) { if (b < a) return b; return a; }"                                     \
     "static void add(double *p) { *p += 1; } static double bump(double *p) { return ++*p; }"                          \
+    "static double plus_one(const double *p) { double t = *p; add(&t); return t; }"                                   \
     "@ int i @ double *x; +double s; +int n; +double _Complex z; #int bins; <double lo; >double hi; <float f;"        \
     ">int top; &best b @ {" body "}"
 
@@ -27,6 +28,7 @@ static const char *const folds[] = {
          "ambi_max_i_(*top, 3);"),
     FOLD("*hi = ({ __typeof__(*hi) p = (*hi); __typeof__(x[i]) q = (x[i]); (void)(&p == &q); p > q ? p : q; });"),
     FOLD("*hi = larger(*hi, x[i]); *lo = lesser(x[i], *lo); if (larger(1, x[i]) > *hi) *hi = larger(1, x[i]);"),
+    FOLD("*hi = *hi > plus_one(x + i) ? *hi : plus_one(x + i);"),
     FOLD("*b = merge(*b, (best){x[i], i}); best c = {1, 2}; *b = merge(c, merge(*b, c));"),
 };
 

@@ -141,6 +141,9 @@ static const verdict sequencing[] = {
     {CALLS("y[i] = next(&s) && next(&s) ? (next(&s), next(&s)) : f(0, next(&s));"), NULL},
     {CALLS("s = next(&s); s += next(&s); y[ambi_atomic_add_i_(z, 1)] = y[i];"), NULL},
     {CALLS("y[i] = down(3, &s) - down(2, &t);"), NULL},
+    {CALLS("struct { int *start, *fill; } *b = (void *)z; y[b->start[i] + next(&b->fill[i])] = i;"), NULL},
+    {CALLS("handle *h = (void *)z; int *p = h[i].p; y[i] = next(p) - next(h->p);"), "unsequenced"},
+    {CALLS("int **p = (void *)z; y[i] = next(p[i]) - next(p[0]);"), "unsequenced"},
 };
 
 START_TEST(names_must_be_shared) { expect_verdict(names[_i]); }
