@@ -84,17 +84,6 @@ static int run_on(words start, const request *asked, const c_source *source, con
     return status;
 }
 
-/* For code that is not C, the compiler's words are better than the front end's. Returns whether it had any. */
-static bool compiler_objects(words start, const request *asked, const c_source *source) {
-    int errors = scratch_file();
-    const char *mode = "-DAMBI_SYNTAX_ONLY_ -fsyntax-only -w";
-    bool objects = run_on(start, asked, source, mode, -1, errors) != 0;
-    close(errors);
-    /* Again, for the user's terminal, and its colours. */
-    if (objects) run_on(start, asked, source, mode, -1, -1);
-    return objects;
-}
-
 /* Adds the source's kernels, or says what is wrong and returns false. Under -E nothing is wrong yet. */
 static bool scan_source(words start, const request *asked, const c_source *source, scanned_kernels *kernels) {
     int output = scratch_file(), errors = scratch_file();
@@ -110,7 +99,9 @@ static bool scan_source(words start, const request *asked, const c_source *sourc
     bool is_sound = status == 0;
     for (size_t k = first; k < kernels->count; k++) is_sound &= !kernels->at[k].refusal;
     if (is_sound || asked->stops_at_text) return true;
-    if (compiler_objects(start, asked, source)) return false;
+
+    /* For code that is not C, the compiler's words are better than the front end's. */
+    if (run_on(start, asked, source, "-DAMBI_SYNTAX_ONLY_ -fsyntax-only -w", -1, -1) != 0) return false;
 
     if (status != 0) complain("error: preprocessing %s failed with status %d\n%s", source->path, status, messages);
     for (size_t k = first; k < kernels->count; k++)

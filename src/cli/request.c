@@ -18,8 +18,8 @@ static const char shaping[] =
     "-c -S -E -P -C -CC -H -v -dM -dD -dN -dI -dU -g3 -ggdb3 -fsyntax-only -fdirectives-only -fpch-preprocess "
     "-frewrite-includes -aux-info -dumpbase -dumpbase-ext -dumpdir --compile --assemble --preprocess --verbose "
     "--serialize-diagnostics ";
-static const char *const shaping_starts[] = {"-o",       "-x",         "-M",           "-save-temps", "--save-temps",
-                                             "--output", "--language", "-ftime-trace", "-Wp,-M",      NULL};
+static const char *const shaping_starts[] = {"-o",          "--output",     "-M",           "-Wp,-M",
+                                             "-save-temps", "--save-temps", "-ftime-trace", NULL};
 
 static const struct {
     const char *language, *suffixes;
@@ -69,6 +69,15 @@ static bool take_input(request *self, const char *path, const char *chosen) {
     return !is_among(language, "c-header c++-header ");
 }
 
+/* The language that the option chooses, or null. Intel's compilers also use -x to name a processor, as in -xHost. */
+static const char *language_chosen(const char *option, const char *value) {
+    static const char joined[] = "none c c-header cpp-output c++ c++-header c++-cpp-output objective-c objective-c++ "
+                                 "assembler assembler-with-cpp cuda hip ir f77 f77-cpp-input f95 f95-cpp-input ";
+    if (is_among(option, "-x --language ")) return value;
+    if (starts_with(option, "--language=")) return strchr(option, '=') + 1;
+    return starts_with(option, "-x") && is_among(option + 2, joined) ? option + 2 : NULL;
+}
+
 static bool shapes_output(const char *option) {
     for (const char *const *start = shaping_starts; *start; start++)
         if (starts_with(option, *start)) return true;
@@ -88,12 +97,6 @@ static bool take_option(request *self, const char *option, const char *value) {
     self->stops_at_text |= is_among(option, "-E --preprocess ");
     self->makes_no_code |= is_among(option, "-M -MM -### ");
     return is_among(option, "-c -S -E -M -MM -r -fsyntax-only --compile --assemble --preprocess --analyze ");
-}
-
-static const char *language_after(const char *option, const char *value, const char *before) {
-    if (is_among(option, "-x --language ")) return value ? value : before;
-    if (starts_with(option, "--language=")) return strchr(option, '=') + 1;
-    return starts_with(option, "-x") ? option + 2 : before;
 }
 
 request read_request(char **arguments) {
@@ -118,8 +121,10 @@ request read_request(char **arguments) {
         bool takes_value = is_among(word, with_value);
         if (takes_value && w + 1 == all.count) die("error: %s needs a value after it", word);
         const char *value = takes_value ? all.at[++w] : NULL;
-        language = language_after(word, value, language);
-        stops |= take_option(&self, word, value);
+        if (language_chosen(word, value))
+            language = language_chosen(word, value);
+        else
+            stops |= take_option(&self, word, value);
     }
     self.links = !stops && (has_object || (self.show && !self.has_input));
     if (self.show && !self.has_input) self.preprocesses = self.compiles = true;
