@@ -13,8 +13,8 @@
 typedef struct job {
     words targets; /* Empty for every GPU that the compiler knows. */
     words seen;    /* Resolved paths. */
-    contents *files;
-    size_t file_count;
+    ambi_kernel **kernels;
+    size_t kernel_count;
     bool is_incomplete; /* A file that may hold kernels could not be read. */
 } job;
 
@@ -56,8 +56,10 @@ static bool add_file(job *self, const char *path, contents *found) {
         die("%s is of ambi %.32s, and this is ambi %s; use that one's command", path, found->release, ambi_version());
     if (has_word(self->seen, resolve(path))) return true;
     add_word(&self->seen, resolve(path));
-    self->files = grow(self->files, self->file_count, sizeof *self->files);
-    self->files[self->file_count++] = *found;
+    for (size_t k = 0; k < found->count; k++) {
+        self->kernels = (ambi_kernel **)grow((void *)self->kernels, self->kernel_count, sizeof(ambi_kernel *));
+        self->kernels[self->kernel_count++] = &found->kernels[k];
+    }
     return true;
 }
 
@@ -111,34 +113,41 @@ static bool add_program(job *self, const char *path) {
 
 /* ---- Compiling them ---- */
 
-static const char *join(words list) {
-    draft joined;
-    FILE *out = draft_open(&joined);
-    for (size_t w = 0; w < list.count; w++) fprintf(out, "%ssm_%s", w ? " " : "", list.at[w]);
-    return draft_close(&joined);
+static bool compile_kernel(ambi_kernel *kernel, words targets, bool *stored) {
+    if (targets.count == 0) return ambi_kernel_compile_(kernel, BACKEND, NULL, stored) == AMBI_OK;
+    for (size_t t = 0; t < targets.count; t++)
+        if (ambi_kernel_compile_(kernel, BACKEND, targets.at[t], stored) != AMBI_OK) return false;
+    return true;
 }
 
-static bool compile_kernel(ambi_kernel *kernel, words targets) {
-    ambi_status status = targets.count ? AMBI_OK : ambi_kernel_compile_(kernel, BACKEND, NULL);
-    for (size_t t = 0; t < targets.count && status == AMBI_OK; t++)
-        status = ambi_kernel_compile_(kernel, BACKEND, targets.at[t]);
-
-    printf("%-6s %s (%s:%d)", status == AMBI_OK ? "ok" : "FAILED", kernel->name, kernel->body.file, kernel->body.line);
-    printf("%s%s\n", status == AMBI_OK && targets.count ? " for " : "", status == AMBI_OK ? join(targets) : "");
+static void report(const ambi_kernel *kernel, words targets, bool compiled) {
+    printf("%-6s %s (%s:%d)", compiled ? "ok" : "FAILED", kernel->name, kernel->body.file, kernel->body.line);
+    for (size_t t = 0; compiled && t < targets.count; t++) printf("%s sm_%s", t ? "" : " for", targets.at[t]);
+    putchar('\n');
     fflush(stdout);
-    if (status != AMBI_OK) complain("%s", last_failure());
-    return status == AMBI_OK;
+    if (!compiled) complain("%s", last_failure());
+}
+
+/* A full cache makes room by dropping entries, perhaps the first kernels' for the last. */
+static bool cache_holds_all(const job *self) {
+    bool stored = false;
+    for (size_t k = 0; k < self->kernel_count; k++)
+        if (!compile_kernel(self->kernels[k], self->targets, &stored) || stored) return false;
+    return true;
 }
 
 static int compile_all(const job *self) {
-    size_t count = 0, failed = 0;
-    for (const contents *file = self->files; file < self->files + self->file_count; file++) {
-        for (size_t k = 0; k < file->count; k++) failed += !compile_kernel(&file->kernels[k], self->targets);
-        count += file->count;
+    size_t failed = 0;
+    bool stored = false;
+    for (size_t k = 0; k < self->kernel_count; k++) {
+        bool compiled = compile_kernel(self->kernels[k], self->targets, &stored);
+        report(self->kernels[k], self->targets, compiled);
+        failed += !compiled;
     }
-    if (failed) complain("%zu of %zu kernels failed", failed, count);
-    if (count == 0) complain("there is no kernel to compile");
-    return failed || self->is_incomplete ? EXIT_FAILURE : EXIT_SUCCESS;
+    if (failed) die("%zu of %zu kernels failed", failed, self->kernel_count);
+    if (stored && !cache_holds_all(self)) die("the cache cannot hold all the kernels at once; raise AMBI_CACHE_SIZE");
+    if (self->kernel_count == 0) complain("there is no kernel to compile");
+    return self->is_incomplete ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
 int run_compile(char **arguments) {
@@ -164,6 +173,6 @@ int run_compile(char **arguments) {
     bool any = false;
     for (size_t p = 0; p < programs.count; p++) any |= add_program(&self, programs.at[p]);
     if (!any) return EXIT_FAILURE;
-    if (ambi_kernel_compile_(NULL, BACKEND, NULL) != AMBI_OK) die("%s", last_failure());
+    if (ambi_kernel_compile_(NULL, BACKEND, NULL, NULL) != AMBI_OK) die("%s", last_failure());
     return compile_all(&self);
 }

@@ -178,6 +178,10 @@ static void evict(const char *path, uint64_t limit) {
     free((void *)names);
 }
 
+static atomic_uint stored;
+
+unsigned ambi_cache_stored(void) { return atomic_load(&stored); }
+
 bool ambi_cache_store(const char *key, const void *data, size_t bytes) {
     static atomic_flag warned = ATOMIC_FLAG_INIT;
     uint64_t limit = ambi_setting_text(VARIABLE_CACHE_SIZE) ? ambi_setting_number(VARIABLE_CACHE_SIZE) : DEFAULT_LIMIT;
@@ -195,6 +199,7 @@ bool ambi_cache_store(const char *key, const void *data, size_t bytes) {
             ambi_warn("cannot cache kernels in %s: %s; set AMBI_CACHE_DIR", at.folder, strerror(errno));
         return false;
     }
+    atomic_fetch_add(&stored, 1);
     evict(at.folder, limit);
     return true;
 }

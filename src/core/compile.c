@@ -1,6 +1,7 @@
 /* Compiling ahead of time, for `ambi compile`. */
 #include "compile.h"
 
+#include "cache.h"
 #include "error.h"
 #include "kernel.h"
 
@@ -16,7 +17,10 @@ static ambi_status compile(ambi_kernel *kernel, const char *backend_name, const 
     return owner->table.compile(kernel, state->facts, target);
 }
 
-ambi_status ambi_kernel_compile_(ambi_kernel *kernel, const char *backend_name, const char *target) {
+ambi_status ambi_kernel_compile_(ambi_kernel *kernel, const char *backend_name, const char *target, bool *stored) {
     ambi_call_begin(__func__);
-    return ambi_report(compile(kernel, backend_name, target));
+    unsigned before = ambi_cache_stored();
+    ambi_status status = compile(kernel, backend_name, target);
+    if (stored && ambi_cache_stored() != before) *stored = true;
+    return ambi_report(status);
 }

@@ -6,7 +6,9 @@
 #include <ambi/error.h>
 
 /* Checks the kernel and has the backend put it into the cache, for a target such as "90" or for all if that is null.
- * With a null kernel it only fails if the backend is missing or compiles nothing. It touches no device. */
-AMBI_API ambi_status ambi_kernel_compile_(ambi_kernel *kernel, const char *backend_name, const char *target);
+ * With a null kernel it only fails if the backend is missing or compiles nothing. It touches no device.
+ * `stored`, unless it is null, is set if the cache lacked something, and is otherwise left alone. */
+AMBI_API ambi_status ambi_kernel_compile_(ambi_kernel *kernel, const char *backend_name, const char *target,
+                                          bool *stored);
 
 #endif
