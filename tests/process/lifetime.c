@@ -87,6 +87,14 @@ SCENARIO(free_at_exit) {
     EXPECT_OK(ambi_event_record(kept.stream, kept.event));
 }
 
+static bool computed_early;
+
+__attribute__((constructor)) static void compute_early(void) {
+    computed_early = getenv("COMPUTE_EARLY") && computes(NULL);
+}
+
+SCENARIO(before_main) { EXPECT(computed_early); }
+
 /* Prints how many threads the process has after a large loop. */
 SCENARIO(count_threads) {
     EXPECT(computes(NULL));

@@ -99,6 +99,8 @@ TEST(a_recording_refuses_calls_that_would_wait) {
     ASSERT_NOT_RECORDED(ambi_clone(NULL, &host, sizeof host));
     ASSERT_NOT_RECORDED(ambi_map(NULL, &host, sizeof host, AMBI_IN));
     ASSERT_NOT_RECORDED(ambi_for_each(NULL, COUNT, accumulate, x, x, 1, &total));
+    void *mapped = ambi_map(NULL, &host, sizeof host, AMBI_INOUT);
+    ASSERT_NOT_RECORDED(ambi_unmap(NULL, mapped));
     ASSERT_NOT_RECORDED(ambi_stream_wait(NULL, event));
     ASSERT_NOT_RECORDED(ambi_event_record(NULL, event));
     ASSERT_NOT_RECORDED(ambi_graph_launch(NULL, empty));

@@ -198,6 +198,23 @@ TEST(mapping_carries_data_each_way) {
     free(twos);
 }
 
+TEST(mapped_arrays_may_touch_nest_and_be_pinned) {
+    unsigned char *host = ambi_alloc_pinned(NULL, 300), *expected = drawn_bytes(6, 300);
+    memcpy(host, expected, 300);
+    unsigned char *middle = ambi_map(NULL, host + 100, 100, AMBI_OUT),
+                  *last = ambi_map(NULL, host + 200, 100, AMBI_OUT);
+    const void *longer = ambi_map(NULL, host, 100, AMBI_IN), *shorter = ambi_map(NULL, host, 10, AMBI_IN);
+    ASSERT_OK(ambi_copy(NULL, middle, longer, 100));
+    ASSERT_OK(ambi_unmap(NULL, shorter));
+    ASSERT_OK(ambi_copy(NULL, last, longer, 100));
+    ASSERT_OK(ambi_unmap(NULL, longer));
+    ASSERT_OK(ambi_unmap(NULL, middle));
+    ASSERT_OK(ambi_unmap(NULL, last));
+    for (size_t third = 0; third < 3; third++) ASSERT_SAME(host + 100 * third, expected, 100);
+    ASSERT_OK(ambi_free(NULL, host));
+    free(expected);
+}
+
 #define ASSERT_BAD_POINTER(call, words) ASSERT_MARKS(call, AMBI_ERROR_POINTER, words)
 
 TEST(bad_pointers_are_refused_before_a_byte_moves) {

@@ -169,3 +169,32 @@ TEST(arguments_are_converted_evaluated_once_and_fresh_in_each_iteration) {
     ASSERT_HOLDS(b.out, expected, sizeof expected);
     ASSERT_OK(ambi_free(NULL, b.out));
 }
+
+#define EIGHT(f, p) f(p##0), f(p##1), f(p##2), f(p##3), f(p##4), f(p##5), f(p##6), f(p##7)
+#define SIXTY_TWO(f)                                                                                                \
+    EIGHT(f, a), EIGHT(f, b), EIGHT(f, c), EIGHT(f, d), EIGHT(f, e), EIGHT(f, k), EIGHT(f, g), f(h0), f(h1), f(h2), \
+        f(h3), f(h4), f(h5)
+#define AS_PARAMETER(name) int name
+#define AS_IT_IS(name) name
+#define AS_NUMBER(name) number_##name
+
+/* clang-format off */
+AMBI_SHARED(typedef struct ballast { unsigned char bytes[4000 - 62 * sizeof(int) - sizeof(long *)]; } ballast;)
+enum { SIXTY_TWO(AS_NUMBER) };
+
+AMBI_KERNEL(fullest, (int i), (SIXTY_TWO(AS_PARAMETER), ballast rest, AMBI_SUM(long, total)), {
+    const int all[] = {SIXTY_TWO(AS_IT_IS)};
+    *total += all[i % 62] * (long)rest.bytes[i];
+})
+/* clang-format on */
+
+TEST(a_kernel_takes_64_parameters_of_4000_bytes) {
+    ballast rest;
+    long total = 0, expected = 0;
+    for (size_t i = 0; i < sizeof rest; i++) {
+        rest.bytes[i] = (unsigned char)(i % 251);
+        expected += (long)(i % 62) * rest.bytes[i];
+    }
+    ASSERT_OK(ambi_for_each(NULL, sizeof rest, fullest, SIXTY_TWO(AS_NUMBER), rest, &total));
+    ck_assert_int_eq(total, expected);
+}
