@@ -14,8 +14,11 @@ with_decimal_comma() {
     run LOCPATH="$scratch/locales" LC_ALL=de "$@"
 }
 
+# LLVM's OpenMP runtime drops its memory in a forked child.
+forking() { run ASAN_OPTIONS="${ASAN_OPTIONS-}:detect_leaks=0" "$@"; }
+
 check_lifetime() {
-    run "$scenario" fork_after_use
+    forking "$scenario" fork_after_use
     quietly "$scenario" free_at_exit
 }
 
