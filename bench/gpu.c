@@ -135,7 +135,7 @@ static const row rows[] = {
     ROW("copy", "cudaMemcpyAsync", ours_copy, hand_copy, same_bytes, F64, .count = GIB, .target = 0.98, .calls = 4, .bytes = 2),
     TRANSFERS("1 GiB", GIB, 3, 1),
     TRANSFERS("64 MiB", 64 * MIB, 1, 1),
-    TRANSFERS("8 MiB", 8 * MIB, 1, 4),
+    TRANSFERS("12 MiB", 12 * MIB, 1, 4),
     TRANSFERS("1 MiB", MIB, 1, 20),
     TRANSFERS("4 KiB", 4 * KIB, 1, 200),
     ROW("small launch", "<<<>>>", ours_triad_f64, hand_launch, same_numbers, F64, .count = SMALL_ITEMS, .target = 1 / 1.1, .calls = 500),

@@ -137,14 +137,15 @@ void hand_scan_u32(void) { scan<uint32_t>(); }
 void hand_scan_f32(void) { scan<float>(); }
 void hand_scan_f64(void) { scan<double>(); }
 
-/* Four passes leave the result where it started. The second buffers are the upper half of `expected`. */
+/* Four passes leave the result where it started, and the second buffers follow it. Each count has the type that CUB is
+ * faster with. */
 static void sort(bool pairs) {
     uint32_t *keys = (uint32_t *)w.expected, *values = keys + w.count;
     cub::DoubleBuffer<uint32_t> key_buffers(keys, keys + 2 * w.count), value_buffers(values, values + 2 * w.count);
     with_scratch([&](void *scratch, size_t &bytes) {
         return pairs ? cub::DeviceRadixSort::SortPairs(scratch, bytes, key_buffers, value_buffers, int(w.count), 0, 32,
                                                        w.stream)
-                     : cub::DeviceRadixSort::SortKeys(scratch, bytes, key_buffers, int(w.count), 0, 32, w.stream);
+                     : cub::DeviceRadixSort::SortKeys(scratch, bytes, key_buffers, w.count, 0, 32, w.stream);
     });
 }
 

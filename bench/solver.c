@@ -108,7 +108,7 @@ void bench_solver(void) {
     const row self = {.name = "cg, 256³ Poisson, an iteration", .baseline = "cuSPARSE with cuBLAS", .target = 1};
     if (!bench_wants(self.name)) return;
     csr_matrix a;
-    require(csr_poisson(SIDE, &a), __LINE__);
+    require(csr_poisson(&a, SIDE), __LINE__);
     double *b = (double *)(void *)w.host, *x = b + a.rows, *expected = x + a.rows;
     for (int32_t i = 0; i < a.rows; i++) b[i] = (double)((uint32_t)i * 2654435761U >> 8) * 0x1p-24;
 

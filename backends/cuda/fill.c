@@ -21,6 +21,7 @@ static ambi_status load_kernels(ambi_backend_device *device) {
     CUmodule module = NULL;
     CU_TRY(ModuleLoadData, &module, ambi_cuda_fill_image);
     ambi_status status = CU_STATUS(ModuleGetFunction, &device->fill_bytes, module, "ambi_fill_bytes");
+    if (status == AMBI_OK) status = CU_STATUS(ModuleGetFunction, &device->fill_same, module, "ambi_fill_same");
     if (status == AMBI_OK) status = CU_STATUS(ModuleGetFunction, &device->fill_words, module, "ambi_fill_words");
     if (status != AMBI_OK) CU(ModuleUnload, module);
     return status;
@@ -52,6 +53,14 @@ static ambi_status lay_seed(ambi_backend_stream *stream, char *to, const char *v
     return AMBI_OK;
 }
 
+static ambi_status repeat_word(const ambi_backend_stream *stream, void *to, const char *value, size_t size,
+                               size_t words) {
+    char word[FILL_WORD_BYTES];
+    for (size_t b = 0; b < sizeof word; b++) word[b] = value[b % size];
+    return start(stream, stream->device->fill_same, (words - 1) / FILL_WORDS_A_THREAD + 1,
+                 (void *[]){(void *)&to, &words, word});
+}
+
 ambi_status ambi_cuda_fill_value(ambi_backend_stream *stream, void *to, const void *value, size_t size, size_t count) {
     ENTER_STREAM(stream);
     pthread_mutex_lock(&stream->device->lock);
@@ -60,6 +69,8 @@ ambi_status ambi_cuda_fill_value(ambi_backend_stream *stream, void *to, const vo
     AMBI_TRY(status);
 
     size_t bytes = size * count, head = -(uintptr_t)to % LINE_BYTES, period_bytes = size;
+    if (FILL_WORD_BYTES % size == 0 && ((uintptr_t)to | bytes) % FILL_WORD_BYTES == 0)
+        return repeat_word(stream, to, value, size, bytes / FILL_WORD_BYTES);
     while (period_bytes % LINE_BYTES) period_bytes *= 2;
     if (bytes <= SHORT_BYTES || bytes <= head + period_bytes) return lay_seed(stream, to, value, size, bytes);
 

@@ -58,7 +58,7 @@ static uint64_t block_threads(const plan *p, uint64_t threads) {
     uint64_t size = p->launch->block ? divide_up((uint64_t)p->launch->block, WARP) * WARP : BLOCK;
     bool heavy = p->launch->facts->flags & AMBI_FACT_UNBOUNDED || p->launch->facts->cost > 1000;
     while (!p->launch->block && heavy && size > 2 * WARP &&
-           threads < 4 * size * (uint64_t)p->stream->device->processors)
+           threads < 2 * size * (uint64_t)p->stream->device->processors)
         size /= 2;
     uint64_t most = (uint64_t)p->kernel->max_threads[p->entry];
     return size < most ? size : most;
@@ -164,16 +164,31 @@ static void merge_totals(const ambi_launch *launch, const char *totals) {
     }
 }
 
+/* Watching for the kernel's own word is some microseconds quicker than the driver's wait. That takes over if the word
+ * is slow to come, as after a fault. */
+static ambi_status await(ambi_backend_stream *stream, const unsigned *word) {
+    for (double start = ambi_cuda_services->seconds(); word && ambi_cuda_services->seconds() - start < WATCH_SECONDS;) {
+        if (!__atomic_load_n(word, __ATOMIC_ACQUIRE)) continue;
+        atomic_store_explicit(&stream->is_settling, true, memory_order_relaxed);
+        return AMBI_OK;
+    }
+    return CU_STATUS(StreamSynchronize, stream->handle);
+}
+
 /* The GPU writes the host's totals straight into pinned memory, which saves a copy. */
 static ambi_status run_for_host(plan *p) {
     void *none = NULL;
     for (uint32_t a = 0; a < p->launch->kernel->parameter_count; a++)
         if (p->launch->host_accumulators >> a & 1) p->arguments[a] = (void *)&none;
     block *totals = NULL;
-    AMBI_TRY(ambi_cuda_pool_take(p->stream, BLOCK_PINNED, bytes_for(p->launch->kernel, 1), &totals));
+    size_t bytes = bytes_for(p->launch->kernel, 1);
+    AMBI_TRY(ambi_cuda_pool_take(p->stream, BLOCK_PINNED, bytes + sizeof(unsigned), &totals));
     p->geometry.totals = totals->pointer;
+    p->geometry.announce = !(p->launch->facts->flags & AMBI_FACT_PRINTS); /* Only the driver's wait prints. */
+    unsigned *word = (void *)(p->geometry.totals + bytes);
+    *word = 0;
     ambi_status status = start_folding(p);
-    if (status == AMBI_OK) status = CU_STATUS(StreamSynchronize, p->stream->handle);
+    if (status == AMBI_OK) status = await(p->stream, p->geometry.announce ? word : NULL);
     if (status != AMBI_OK) {
         ambi_cuda_pool_put_after(p->stream, totals);
         return status;

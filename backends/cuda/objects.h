@@ -8,7 +8,8 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-enum { MAX_STAGERS = 16 };
+enum { MAX_STAGERS = 15 };
+#define WATCH_SECONDS 100e-6
 
 struct ambi_backend_device {
     int ordinal, target, processors; /* The target is 90 for compute capability 9.0. */
@@ -19,7 +20,7 @@ struct ambi_backend_device {
 
     pthread_mutex_t lock; /* Over the next three. */
     uint64_t peers_tried; /* By ordinal. */
-    CUfunction fill_bytes, fill_words;
+    CUfunction fill_bytes, fill_same, fill_words;
 
     CUevent staged[MAX_STAGERS][2]; /* Under staging.c's lock. */
 };
@@ -29,7 +30,8 @@ struct ambi_backend_stream {
     CUstream handle;
     uint64_t serial; /* Not 0, and never used again. */
     bool is_foreign, is_capturing;
-    pthread_t thread; /* The only one that the per-thread handle means this stream on. */
+    pthread_t thread;        /* The only one that the per-thread handle means this stream on. */
+    atomic_bool is_settling; /* A reduction has returned a moment before the driver counts it as finished. */
 
     /* A reduction holds it from taking the next two until it has been launched. */
     pthread_mutex_t lock;

@@ -30,6 +30,14 @@ static bool has_accumulators(const ambi_kernel *kernel) {
     return false;
 }
 
+/* Measured on an H100: narrow elements are fastest with about ACCESS_BYTES in flight, and slower with more. */
+static int rounds_in_flight(uint32_t widest, uint32_t own_bytes) {
+    if (widest == 0 || widest >= 8) return 4;
+    int rounds = 2;
+    while (2 * (uint32_t)rounds * own_bytes <= ACCESS_BYTES) rounds *= 2;
+    return rounds;
+}
+
 shape ambi_cuda_shape_of(const ambi_kernel *kernel, const ambi_facts *facts) {
     uint32_t used = 0, written = 0, widest = 0, own_bytes = 0;
     for (const ambi_pointer_fact *fact = facts->pointers; fact < facts->pointers + facts->pointer_count; fact++) {
@@ -48,7 +56,7 @@ shape ambi_cuda_shape_of(const ambi_kernel *kernel, const ambi_facts *facts) {
     shape chosen = {SHAPE_FLAT, 1, {!always_disjoint, !never_disjoint}};
     if (has_accumulators(kernel)) {
         chosen.kind = SHAPE_FOLDS;
-        if (light) chosen.items = own_bytes && own_bytes <= 4 ? 16 : own_bytes && own_bytes <= 16 ? 8 : 4;
+        if (light) chosen.items = rounds_in_flight(widest, own_bytes);
     } else if (light && !never_disjoint && kernel->rank > 1) {
         chosen = (shape){SHAPE_TILED, 1, {true, true}};
     } else if (light && !never_disjoint && widest) {
@@ -81,6 +89,7 @@ static void write_macros(FILE *out, const ambi_kernel *kernel, const ambi_facts 
     static const char *const kinds[] = {[SHAPE_WIDE] = "WIDE", [SHAPE_TILED] = "TILED", [SHAPE_FOLDS] = "FOLDS"};
     shape chosen = ambi_cuda_shape_of(kernel, facts);
     fprintf(out, "\n#define AMBI_SHAPE_RANK %u\n#define AMBI_SHAPE_ITEMS %d\n", kernel->rank, chosen.items);
+    fprintf(out, "#define AMBI_SHAPE_COMPARES %d\n", (facts->flags & AMBI_FACT_COMPARES_ACCUMULATOR) != 0);
     if (kinds[chosen.kind]) fprintf(out, "#define AMBI_SHAPE_%s\n", kinds[chosen.kind]);
     for (entry_kind entry = 0; entry < ENTRY_KINDS; entry++) {
         char name[ENTRY_NAME_BYTES];

@@ -3,20 +3,16 @@
 #include "objects.h"
 
 #include <sched.h>
+#include <semaphore.h>
 #include <signal.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum {
-    BUFFER_BYTES = 2 << 20, /* With MAX_STAGERS, 64 MiB at most. */
-    MIN_PIECE_BYTES = 256 << 10,
-    BYTES_A_THREAD = 2 << 20,
-    MIN_BYTES = 8 << 20
+    BUFFER_BYTES = 2 << 20, /* With MAX_STAGERS, 60 MiB at most. */
+    MIN_PIECE_BYTES = 512 << 10,
+    BYTES_A_THREAD = 3 << 20,
+    MIN_BYTES = 12 << 20
 };
-
-/* One transfer at a time has the buffers, which serve every device. */
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static char *buffers[MAX_STAGERS];
 
 typedef struct transfer {
     ambi_backend_stream *stream;
@@ -26,18 +22,43 @@ typedef struct transfer {
     bool upload;
     atomic_size_t next;
     _Atomic(CUresult) result;
+    atomic_int working;
 } transfer;
 
+/* All but the first have a thread, which lasts for the process: starting one costs as much as moving a megabyte. */
 typedef struct stager {
-    transfer *job;
     char *buffer;
+    bool has_thread;
+    sem_t start;
+    transfer *job;
     const CUevent *events;
-    pthread_t thread;
 } stager;
+
+/* One transfer at a time has the stagers, which serve every device. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static stager stagers[MAX_STAGERS];
 
 typedef struct piece {
     size_t offset, bytes;
 } piece;
+
+#ifdef __SSE2__
+#include <emmintrin.h>
+
+/* This thread will not read what it writes, so the stores go past the cache, and need not fetch their lines first. */
+static void pass_on(char *to, const char *from, size_t bytes) {
+    enum { LINE = 64 };
+    size_t done = -(uintptr_t)to % LINE < bytes ? -(uintptr_t)to % LINE : bytes;
+    memcpy(to, from, done);
+    for (; bytes - done >= LINE; done += LINE)
+        for (size_t b = done; b < done + LINE; b += sizeof(__m128i))
+            _mm_stream_si128((void *)(to + b), _mm_loadu_si128((const void *)(from + b)));
+    memcpy(to + done, from + done, bytes - done);
+    _mm_sfence();
+}
+#else
+static void pass_on(char *to, const char *from, size_t bytes) { memcpy(to, from, bytes); }
+#endif
 
 static piece claim(transfer *job) {
     size_t offset = atomic_fetch_add(&job->next, job->piece);
@@ -59,7 +80,7 @@ static CUresult upload_pieces(const stager *self) {
         char *buffer = self->buffer + (size_t)side * BUFFER_BYTES;
         CUresult result = CU(EventSynchronize, self->events[side]);
         if (result != CUDA_SUCCESS) return result;
-        memcpy(buffer, job->from + p.offset, p.bytes);
+        pass_on(buffer, job->from + p.offset, p.bytes);
         result = send(self, side, job->to + p.offset, buffer, p.bytes);
         if (result != CUDA_SUCCESS) return result;
     }
@@ -75,47 +96,66 @@ static CUresult download_pieces(const stager *self) {
             result = send(self, side, self->buffer + (size_t)side * BUFFER_BYTES, job->from + next.offset, next.bytes);
         if (result == CUDA_SUCCESS && coming.bytes) result = CU(EventSynchronize, self->events[side ^ 1]);
         if (result != CUDA_SUCCESS) return result;
-        memcpy(job->to + coming.offset, self->buffer + (size_t)(side ^ 1) * BUFFER_BYTES, coming.bytes);
+        pass_on(job->to + coming.offset, self->buffer + (size_t)(side ^ 1) * BUFFER_BYTES, coming.bytes);
         if (!next.bytes) return CUDA_SUCCESS;
         coming = next;
     }
 }
 
-static void *run(void *argument) {
-    const stager *self = argument;
+static void run(const stager *self) {
     SCOPE(scope, self->job->stream->device->context);
     CUresult result = scope.result;
     if (result == CUDA_SUCCESS) result = self->job->upload ? upload_pieces(self) : download_pieces(self);
     if (result != CUDA_SUCCESS) atomic_store(&self->job->result, result);
+}
+
+static void *serve(void *argument) {
+    stager *self = argument;
+    for (;;) {
+        if (sem_wait(&self->start) != 0) continue;
+        run(self);
+        atomic_fetch_sub(&self->job->working, 1);
+    }
     return NULL;
 }
 
-static bool equip(ambi_backend_device *device, int index) {
-    if (!buffers[index] &&
-        CU(MemHostAlloc, (void **)&buffers[index], 2 * (size_t)BUFFER_BYTES, CU_MEMHOSTALLOC_PORTABLE) != CUDA_SUCCESS)
-        return false;
-    for (int side = 0; side < 2; side++)
-        if (!device->staged[index][side] &&
-            CU(EventCreate, &device->staged[index][side], CU_EVENT_DISABLE_TIMING) != CUDA_SUCCESS)
-            return false;
-    return true;
-}
-
-/* The caller is the first stager. Pieces are claimed as they go, so it does not matter if a thread fails to start. */
-static CUresult run_all(transfer *job, int count) {
-    stager stagers[MAX_STAGERS];
-    for (int s = 0; s < count; s++)
-        stagers[s] = (stager){.job = job, .buffer = buffers[s], .events = job->stream->device->staged[s]};
+/* The program's signals are not for these threads. */
+static bool start_thread(stager *self) {
     sigset_t all, before;
     sigfillset(&all);
     sigdelset(&all, SIGSEGV);
     sigdelset(&all, SIGBUS);
+    pthread_t thread;
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    int started = 1;
-    while (started < count && pthread_create(&stagers[started].thread, NULL, run, &stagers[started]) == 0) started++;
+    self->has_thread = sem_init(&self->start, 0, 0) == 0 && pthread_create(&thread, NULL, serve, self) == 0;
     pthread_sigmask(SIG_SETMASK, &before, NULL);
+    if (self->has_thread) pthread_detach(thread);
+    return self->has_thread;
+}
+
+static bool equip(ambi_backend_device *device, int index) {
+    stager *self = &stagers[index];
+    void *buffer = self->buffer;
+    if (!buffer && CU(MemHostAlloc, &buffer, 2 * (size_t)BUFFER_BYTES, CU_MEMHOSTALLOC_PORTABLE) != CUDA_SUCCESS)
+        return false;
+    self->buffer = buffer;
+    self->events = device->staged[index];
+    for (int side = 0; side < 2; side++)
+        if (!self->events[side] &&
+            CU(EventCreate, &device->staged[index][side], CU_EVENT_DISABLE_TIMING) != CUDA_SUCCESS)
+            return false;
+    return index == 0 || self->has_thread || start_thread(self);
+}
+
+/* The caller is the first stager. When it runs out of pieces, the others are on their last. */
+static CUresult run_all(transfer *job, int count) {
+    atomic_store(&job->working, count - 1);
+    for (int s = 0; s < count; s++) {
+        stagers[s].job = job;
+        if (s > 0) sem_post(&stagers[s].start);
+    }
     run(&stagers[0]);
-    while (--started > 0) pthread_join(stagers[started].thread, NULL);
+    while (atomic_load(&job->working) > 0) sched_yield();
     CUresult result = CU(StreamSynchronize, job->stream->handle);
     return atomic_load(&job->result) != CUDA_SUCCESS ? atomic_load(&job->result) : result;
 }
@@ -124,8 +164,7 @@ static int stagers_for(size_t bytes) {
     cpu_set_t allowed;
     int cores =
         sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? ambi_cuda_services->core_share(CPU_COUNT(&allowed)) : 1;
-    int most = getenv("X_STAGERS") ? atoi(getenv("X_STAGERS")) : 12;
-    if (cores > most) cores = most;
+    if (cores > MAX_STAGERS) cores = MAX_STAGERS;
     return bytes / BYTES_A_THREAD < (size_t)cores ? (int)(bytes / BYTES_A_THREAD) : cores;
 }
 

@@ -91,7 +91,11 @@ ambi_status ambi_cuda_stream_sync(ambi_backend_stream *stream) {
 
 ambi_status ambi_cuda_stream_poll(ambi_backend_stream *stream, bool *done) {
     ENTER_STREAM(stream);
-    return ambi_cuda_check_query(CU(StreamQuery, stream->handle), "cuStreamQuery", done);
+    double until = atomic_exchange(&stream->is_settling, false) ? ambi_cuda_services->seconds() + WATCH_SECONDS : 0;
+    CUresult result = CU(StreamQuery, stream->handle);
+    while (result == CUDA_ERROR_NOT_READY && ambi_cuda_services->seconds() < until)
+        result = CU(StreamQuery, stream->handle);
+    return ambi_cuda_check_query(result, "cuStreamQuery", done);
 }
 
 void *ambi_cuda_stream_native(ambi_backend_stream *stream) { return stream->handle; }

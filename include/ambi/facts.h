@@ -38,7 +38,9 @@ enum {
     /* It has a local array or another local object that is indexed or whose address is taken, in any function. */
     AMBI_FACT_LOCAL_MEMORY = 1 << 7,
     /* No iteration touches memory behind the arguments after its first write there. */
-    AMBI_FACT_WRITES_LAST = 1 << 8
+    AMBI_FACT_WRITES_LAST = 1 << 8,
+    /* It may fold a minimum or maximum with a comparison of its own, and not only with ambi_min, fmin and the like. */
+    AMBI_FACT_COMPARES_ACCUMULATOR = 1 << 9
 };
 
 typedef struct ambi_facts {

@@ -101,7 +101,7 @@ static ambi_status check_accumulators(ambi_stream *stream, ambi_launch *launch) 
  * threads, then grow until folding them costs little, and at last so that their number is bounded. */
 static void plan_order(ambi_launch *launch) {
     int64_t rows = (launch->span.count + AMBI_LANES - 1) / AMBI_LANES, rounds = 1;
-    while (rows > rounds * (rounds < 32 ? 512 : 8192)) rounds *= 2;
+    while (rows > rounds * (rounds < 32 ? 512 : 2048)) rounds *= 2;
     launch->rounds = rounds;
     launch->chunks = (rows + rounds - 1) / rounds;
 }

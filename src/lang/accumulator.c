@@ -118,6 +118,7 @@ static bool is_selection(const fold *f, const lang_node *test, const lang_node *
     if (test->kind != NODE_BINARY || f->kind == AMBI_PARAMETER_SUM || f->kind == AMBI_PARAMETER_COMBINE) return false;
     bool is_less = test->operation == '<' || test->operation == TOKEN_LESS_EQUAL;
     if (!is_less && test->operation != '>' && test->operation != TOKEN_GREATER_EQUAL) return false;
+    f->c->kernel->facts.flags |= AMBI_FACT_COMPARES_ACCUMULATOR;
     bool keeps_order = is_less == (f->kind == AMBI_PARAMETER_MIN);
     return same_value(f->c, test->a, keeps_order ? yes : no) && same_value(f->c, test->b, keeps_order ? no : yes) &&
            folds_in(f, test->a, test->b);

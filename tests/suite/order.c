@@ -39,7 +39,7 @@ AMBI_KERNEL(sum_all_kinds, (int i), (int once, AMBI_SUM(double, wide), AMBI_SUM_
 static int64_t rounds_for(int64_t count) {
     int64_t rounds = 1;
     for (int power = 17; power <= 21; power++) rounds *= count > INT64_C(1) << power ? 2 : 1;
-    for (int power = 26; power < 62; power++) rounds *= count > INT64_C(1) << power ? 2 : 1;
+    for (int power = 24; power < 62; power++) rounds *= count > INT64_C(1) << power ? 2 : 1;
     return rounds;
 }
 
@@ -69,7 +69,7 @@ static double fold_chunk(model m, const double *results, int64_t first, int64_t 
 static const float old = 1234567.0F;
 
 static double modelled(model m, int64_t count) {
-    static double results[8192];
+    static double results[2048];
     const int64_t length = 256 * rounds_for(count);
     int64_t chunks = 0;
     for (int64_t first = 0; first < count; first += length)
@@ -110,7 +110,7 @@ TEST(a_sum_follows_the_fixed_order_at_every_size) {
     ASSERT_OK(ambi_upload(NULL, terms + 1, host, LONGEST_ARRAY * sizeof *host));
     for (int trial = 0; trial < 42; trial++) check_line(draw_between(&seed, 1, 2 << trial / 2), terms + 1, &seed);
     check_line(5000011, NULL, &seed);
-    check_line((1 << 26) + 1, NULL, &seed);
+    check_line((1 << 24) + 1, NULL, &seed);
     ASSERT_OK(ambi_free(NULL, terms));
     free(host);
 }

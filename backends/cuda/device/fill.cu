@@ -23,3 +23,10 @@ extern "C" __global__ void ambi_fill_words(const uint4 *__restrict__ seed, size_
     if (blockIdx.x == 0 && threadIdx.x < bytes % FILL_WORD_BYTES)
         ((unsigned char *)(to + words))[threadIdx.x] = ((const unsigned char *)(seed + words % period))[threadIdx.x];
 }
+
+extern "C" __global__ void ambi_fill_same(uint4 *to, size_t words, const uint4 word) {
+    size_t i = (size_t)blockIdx.x * FILL_THREADS * FILL_WORDS_A_THREAD + threadIdx.x;
+#pragma unroll
+    for (int w = 0; w < FILL_WORDS_A_THREAD; w++, i += FILL_THREADS)
+        if (i < words) to[i] = word;
+}

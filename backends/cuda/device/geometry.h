@@ -8,6 +8,7 @@ typedef struct ambi_shape_geometry {
     unsigned long long height_magic, width_magic;
     unsigned char height_shift, width_shift;
     unsigned char rounds_shift; /* Accumulators: a chunk has 1 << this rounds. */
+    unsigned char announce;     /* Whether to set the word after the totals to 1 when all is done. */
     union {
         unsigned long long first; /* Without accumulators: threads in earlier launches over this range. */
         unsigned long long depth; /* In tiles: the extent of axis 0. */

@@ -2,7 +2,8 @@
  *
  *   AMBI_SHAPE_RANK
  *   AMBI_SHAPE_EACH(VALUE, POINTER, OWN, ACCUMULATOR)   calls one for each parameter, with its number. OWN is a pointer
- *       that is used only at the kernel's index. ACCUMULATOR also gets a count, and whether it starts afresh each time.
+ *       that is used only at the kernel's index. ACCUMULATOR also gets a count, and whether it is a minimum or maximum.
+ *   AMBI_SHAPE_COMPARES   the fact AMBI_FACT_COMPARES_ACCUMULATOR, as 0 or 1
  *   AMBI_SHAPE_PLAIN, AMBI_SHAPE_FAST   the entries' names, for those that are wanted
  *   AMBI_SHAPE_FOLDS, AMBI_SHAPE_WIDE or AMBI_SHAPE_TILED, if any; and AMBI_SHAPE_ITEMS
  *
@@ -20,7 +21,7 @@ typedef unsigned long long ambi_shape_count;
     AMBI_SHAPE_EACH(AMBI_SHAPE_DECLARE, POINTER, POINTER, AMBI_SHAPE_DECLARE_TARGET) const ambi_shape_geometry g
 
 #define AMBI_SHAPE_PASS(n) , p##n
-#define AMBI_SHAPE_PASS_PARTIAL(n, count, afresh) , (afresh ? &fresh##n : lane##n)
+#define AMBI_SHAPE_PASS_PARTIAL(n, count, extreme) , (AMBI_SHAPE_AFRESH(n, extreme) ? &fresh##n : lane##n)
 #define AMBI_SHAPE_ARGUMENTS AMBI_SHAPE_EACH(AMBI_SHAPE_PASS, AMBI_SHAPE_PASS, AMBI_SHAPE_PASS, AMBI_SHAPE_PASS_PARTIAL)
 #define AMBI_SHAPE_ACCUMULATORS(f) AMBI_SHAPE_EACH(AMBI_SHAPE_NOTHING, AMBI_SHAPE_NOTHING, AMBI_SHAPE_NOTHING, f)
 
@@ -180,69 +181,74 @@ struct ambi_shape_cursor {
     }
 };
 
-template <class T, T combine(T, T)> AMBI_SHAPE_INLINE void ambi_shape_deliver(T total, T *target, char *totals, int e) {
-    if (target)
-        target[e] = combine(target[e], total);
-    else
-        ((T *)totals)[e] = total;
-}
-
-/* An array's elements are kept apart in `partials`, so that the last block reads each in whole lines. */
+/* Folds the block's lanes into its chunk's result or, if they were the last to fold, into the total. An array's
+ * elements are kept apart in `partials`, so that the last block reads each in whole lines. */
 template <class T, T combine(T, T), int count>
-AMBI_SHAPE_INLINE void ambi_shape_end_chunk(const T *lane, T *target, ambi_shape_cursor &at) {
+AMBI_SHAPE_INLINE void ambi_shape_finish(const T *lane, bool is_total, T *target, ambi_shape_cursor &at) {
 #pragma unroll(count <= 8 ? count : 1)
     for (int e = 0; e < count; e++) {
         T result = ambi_shape_fold<T, combine>(lane[e], at.stage);
         if (threadIdx.x != 0) continue;
-        if (gridDim.x == 1)
-            ambi_shape_deliver<T, combine>(result, target, at.totals, e);
-        else
+        if (!is_total)
             ((T *)at.partials)[e * gridDim.x + blockIdx.x] = result;
+        else if (target)
+            target[e] = combine(target[e], result);
+        else
+            ((T *)at.totals)[e] = result;
     }
     at.advance(count * sizeof(T));
 }
 
-template <class T, T identity(), T combine(T, T), int count>
-AMBI_SHAPE_INLINE void ambi_shape_end_range(T *target, ambi_shape_cursor &at) {
-#pragma unroll 1
-    for (int e = 0; e < count; e++) {
-        const T *results = (const T *)at.partials + e * gridDim.x;
-        T lane = identity();
-#pragma unroll(sizeof(T) <= 8 ? 8 : 1)
-        for (unsigned chunk = threadIdx.x; chunk < gridDim.x; chunk += AMBI_SHAPE_LANES) lane = combine(lane, results[chunk]);
-        T total = ambi_shape_fold<T, combine>(lane, at.stage);
-        if (threadIdx.x == 0) ambi_shape_deliver<T, combine>(total, target, at.totals, e);
-    }
+template <class T, T combine(T, T), int count>
+AMBI_SHAPE_INLINE void ambi_shape_gather(T *lane, unsigned chunk, ambi_shape_cursor &at) {
+#pragma unroll(count <= 8 ? count : 1)
+    for (int e = 0; e < count; e++) lane[e] = combine(lane[e], ((const T *)at.partials)[e * gridDim.x + chunk]);
     at.advance(count * sizeof(T));
 }
 
 /* True in the block that finishes last, which then sees every block's results. The counter wraps back to 0. */
 AMBI_SHAPE_INLINE bool ambi_shape_is_last(unsigned *arrivals) {
-    bool last = false;
+    unsigned before = 0;
     if (threadIdx.x == 0) {
+#if __CUDA_ARCH__ >= 700
+        asm volatile("atom.acq_rel.gpu.global.inc.u32 %0, [%1], %2;" : "=r"(before) : "l"(arrivals), "r"(gridDim.x - 1) : "memory");
+#else
         __threadfence();
-        last = atomicInc(arrivals, gridDim.x - 1) == gridDim.x - 1;
-        if (last) __threadfence();
+        before = atomicInc(arrivals, gridDim.x - 1);
+        __threadfence();
+#endif
     }
-    return __syncthreads_or(last);
+    return __syncthreads_or(before == gridDim.x - 1);
 }
 
-#define AMBI_SHAPE_START(n, count, afresh) \
-    ambi_parameter##n lane##n[count];      \
-    _Pragma("unroll") for (int e = 0; e < count; e++) lane##n[e] = ambi_identity##n();
-#define AMBI_SHAPE_BEFORE(n, count, afresh) ambi_parameter##n fresh##n = ambi_identity##n();
-#define AMBI_SHAPE_AFTER(n, count, afresh) \
-    if (afresh) lane##n[0] = ambi_combine##n(lane##n[0], fresh##n);
-#define AMBI_SHAPE_END_CHUNK(n, count, afresh) \
-    ambi_shape_end_chunk<ambi_parameter##n, ambi_combine##n, count>(lane##n, target##n, at);
-#define AMBI_SHAPE_END_RANGE(n, count, afresh) \
-    ambi_shape_end_range<ambi_parameter##n, ambi_identity##n, ambi_combine##n, count>(target##n, at);
+/* Tells a host that is watching that the totals, and all else that the kernel wrote, are there. */
+AMBI_SHAPE_INLINE void ambi_shape_announce(const ambi_shape_geometry &g, const ambi_shape_cursor &at) {
+    if (threadIdx.x != 0 || !g.announce) return;
+    __threadfence_system();
+    *(volatile unsigned *)at.totals = 1;
+}
 
-#define AMBI_SHAPE_STEP(...)                                      \
-    {                                                             \
-        AMBI_SHAPE_ACCUMULATORS(AMBI_SHAPE_BEFORE)                \
-        ambi_body(__VA_ARGS__ AMBI_SHAPE_ARGUMENTS);              \
-        AMBI_SHAPE_ACCUMULATORS(AMBI_SHAPE_AFTER)                 \
+/* The host gives each iteration a fresh minimum or maximum. If the body only passes a floating one to ambi_min or the
+ * like, folding straight into the lane gives the same bits. */
+#define AMBI_SHAPE_AFRESH(n, extreme) (extreme && (AMBI_SHAPE_COMPARES || !ambi_traits<ambi_parameter##n>::is_real))
+
+#define AMBI_SHAPE_DECLARE_LANE(n, count, extreme) ambi_parameter##n lane##n[count];
+#define AMBI_SHAPE_BYTES(n, count, extreme) +sizeof lane##n
+#define AMBI_SHAPE_CLEAR(n, count, extreme) \
+    _Pragma("unroll") for (int e = 0; e < count; e++) lane##n[e] = ambi_identity##n();
+#define AMBI_SHAPE_BEFORE(n, count, extreme) ambi_parameter##n fresh##n = ambi_identity##n();
+#define AMBI_SHAPE_AFTER(n, count, extreme) \
+    if (AMBI_SHAPE_AFRESH(n, extreme)) lane##n[0] = ambi_combine##n(lane##n[0], fresh##n);
+#define AMBI_SHAPE_FINISH(n, count, extreme) \
+    ambi_shape_finish<ambi_parameter##n, ambi_combine##n, count>(lane##n, is_total, target##n, at);
+#define AMBI_SHAPE_GATHER(n, count, extreme) \
+    ambi_shape_gather<ambi_parameter##n, ambi_combine##n, count>(lane##n, chunk, at);
+
+#define AMBI_SHAPE_STEP(...)                         \
+    {                                                \
+        AMBI_SHAPE_ACCUMULATORS(AMBI_SHAPE_BEFORE)   \
+        ambi_body(__VA_ARGS__ AMBI_SHAPE_ARGUMENTS); \
+        AMBI_SHAPE_ACCUMULATORS(AMBI_SHAPE_AFTER)    \
     }
 
 /* An index that grows in its own type gives the loads constant offsets. */
@@ -252,24 +258,35 @@ AMBI_SHAPE_INLINE bool ambi_shape_is_last(unsigned *arrivals) {
 #define AMBI_SHAPE_AHEAD(k) AMBI_SHAPE_INDICES(ambi_shape_locate(g, item + k * AMBI_SHAPE_LANES))
 #endif
 
-/* Taking `items` rounds at a time puts that many loads in flight. */
+/* Taking `items` rounds at a time puts that many loads in flight. The barrier only keeps the warps together, so that
+ * memory sees long runs of addresses. */
 #define AMBI_SHAPE_FOLDING(items)                                                                                    \
     __shared__ unsigned stage[AMBI_SHAPE_STAGE_WORDS][AMBI_SHAPE_LANES];                                             \
-    AMBI_SHAPE_ACCUMULATORS(AMBI_SHAPE_START)                                                                        \
+    AMBI_SHAPE_ACCUMULATORS(AMBI_SHAPE_DECLARE_LANE) \
+    AMBI_SHAPE_ACCUMULATORS(AMBI_SHAPE_CLEAR) \
     ambi_shape_count item = ((ambi_shape_count)blockIdx.x << g.rounds_shift) * AMBI_SHAPE_LANES + threadIdx.x;       \
     ambi_shape_count end = ((ambi_shape_count)(blockIdx.x + 1) << g.rounds_shift) * AMBI_SHAPE_LANES;                \
     if (end > g.count) end = g.count;                                                                                \
     if (items > 1) {                                                                                                 \
-        _Pragma("unroll 1") for (; item + (items - 1) * AMBI_SHAPE_LANES < end; item += items * AMBI_SHAPE_LANES) {  \
+        _Pragma("unroll 1") for (; item - threadIdx.x + items * AMBI_SHAPE_LANES <= end; item += items * AMBI_SHAPE_LANES) { \
+            __syncthreads(); \
             _Pragma("unroll") for (int k = 0; k < items; k++) AMBI_SHAPE_STEP(AMBI_SHAPE_AHEAD(k))                   \
         }                                                                                                            \
     }                                                                                                                \
     _Pragma("unroll 1") for (; item < end; item += AMBI_SHAPE_LANES) AMBI_SHAPE_STEP(AMBI_SHAPE_AHEAD(0))            \
-    ambi_shape_cursor at = {g.partials, g.totals, stage};                                                            \
-    AMBI_SHAPE_ACCUMULATORS(AMBI_SHAPE_END_CHUNK)                                                                    \
-    if (gridDim.x == 1 || !ambi_shape_is_last(g.arrivals)) return;                                                   \
-    at = {g.partials, g.totals, stage};                                                                              \
-    AMBI_SHAPE_ACCUMULATORS(AMBI_SHAPE_END_RANGE)
+    constexpr int lane_bytes = 0 AMBI_SHAPE_ACCUMULATORS(AMBI_SHAPE_BYTES); \
+    _Pragma("unroll 1") for (bool is_total = gridDim.x == 1;; is_total = true) { \
+        ambi_shape_cursor at = {g.partials, g.totals, stage}; \
+        AMBI_SHAPE_ACCUMULATORS(AMBI_SHAPE_FINISH) \
+        if (is_total) return ambi_shape_announce(g, at); \
+        if (!ambi_shape_is_last(g.arrivals)) return; \
+        AMBI_SHAPE_ACCUMULATORS(AMBI_SHAPE_CLEAR) \
+        _Pragma("unroll(lane_bytes <= 8 ? 8 : lane_bytes <= 48 ? 2 : 1)") \
+        for (unsigned chunk = threadIdx.x; chunk < gridDim.x; chunk += AMBI_SHAPE_LANES) { \
+            at.partials = g.partials; \
+            AMBI_SHAPE_ACCUMULATORS(AMBI_SHAPE_GATHER) \
+        } \
+    }
 
 #ifdef AMBI_SHAPE_PLAIN
 extern "C" __global__ void __launch_bounds__(AMBI_SHAPE_LANES) AMBI_SHAPE_PLAIN(AMBI_SHAPE_PARAMETERS(AMBI_SHAPE_DECLARE)) {
