@@ -114,11 +114,12 @@ static ambi_status device_trim(ambi_backend_device *device) {
 }
 
 static ambi_status device_sync(ambi_backend_device *device) {
-    ENTER(device->context);
+    SCOPE(scope, device->context);
+    if (scope.result != CUDA_SUCCESS) return ambi_cuda_check_wait(scope.result, "cuCtxPushCurrent");
     pthread_mutex_lock(&device->capturing);
     CUresult result = ambi_cuda_driver.CtxSynchronize();
     pthread_mutex_unlock(&device->capturing);
-    return ambi_cuda_check(result, "cuCtxSynchronize");
+    return ambi_cuda_check_wait(result, "cuCtxSynchronize");
 }
 
 CUresult ambi_cuda_reach_peer(ambi_backend_device *device, const ambi_backend_device *peer) {

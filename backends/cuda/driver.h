@@ -47,6 +47,12 @@ static inline ambi_status ambi_cuda_check(CUresult result, const char *call) {
     return result == CUDA_SUCCESS ? AMBI_OK : ambi_cuda_fail(result, call);
 }
 
+/* An exit handler that frees or destroys waits first, perhaps after the driver has shut down and left nothing to wait
+ * for. */
+static inline ambi_status ambi_cuda_check_wait(CUresult result, const char *call) {
+    return result == CUDA_ERROR_DEINITIALIZED ? AMBI_OK : ambi_cuda_check(result, call);
+}
+
 /* For the calls that say whether something has finished. */
 static inline ambi_status ambi_cuda_check_query(CUresult result, const char *call, bool *done) {
     if (result != CUDA_SUCCESS && result != CUDA_ERROR_NOT_READY) return ambi_cuda_fail(result, call);

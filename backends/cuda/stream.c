@@ -85,8 +85,10 @@ void ambi_cuda_stream_destroy(ambi_backend_stream *stream) {
 }
 
 ambi_status ambi_cuda_stream_sync(ambi_backend_stream *stream) {
-    ENTER_STREAM(stream);
-    return CU_STATUS(StreamSynchronize, stream->handle);
+    AMBI_TRY(ambi_cuda_check_thread(stream));
+    SCOPE(scope, stream->device->context);
+    CUresult result = scope.result == CUDA_SUCCESS ? CU(StreamSynchronize, stream->handle) : scope.result;
+    return ambi_cuda_check_wait(result, "cuStreamSynchronize");
 }
 
 ambi_status ambi_cuda_stream_poll(ambi_backend_stream *stream, bool *done) {

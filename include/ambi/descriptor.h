@@ -95,7 +95,8 @@ enum {
     AMBI_HOST_SHORT_ENUMS = 1 << 1,
     AMBI_HOST_FP_CONTRACT = 1 << 2,      /* The file defined AMBI_FP_CONTRACT. */
     AMBI_HOST_ASSUMES_DISJOINT = 1 << 3, /* The vectorised loops may reorder accesses through different pointers. */
-    AMBI_HOST_CLANG = 1 << 4
+    AMBI_HOST_CLANG = 1 << 4,
+    AMBI_HOST_BEFORE_C23 = 1 << 5 /* So `bool` is not a keyword. */
 };
 
 typedef struct ambi_kernel {

@@ -183,6 +183,12 @@ ambi_status ambi_default_device(ambi_device **device) {
         if (!selected) status = ambi_device_choose(NULL, &selected);
         make_default(selected);
     }
+    if (status != AMBI_OK) {
+        /* There is no stream to mark, so this stands in for a mark: only the first failure reaches the handler. */
+        static bool has_failed;
+        ambi_pending()->known = has_failed;
+        has_failed = true;
+    }
     *device = atomic_load(&default_device);
     ambi_unlock(LOCK_DEFAULT);
     return status;

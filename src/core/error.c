@@ -98,12 +98,12 @@ static bool handler_is_default(void) {
 
 bool ambi_error_publish(void) {
     failure *pending = &thread.pending;
-    bool fresh = !pending->handled;
-    if (fresh) {
+    bool fresh = !pending->known;
+    if (!pending->published) {
         const failure bare = *pending;
         pending->message[0] = '\0';
         ambi_fail_append("%s: %s", ambi_call_name(), bare.message);
-        pending->handled = true;
+        pending->published = pending->known = true;
         pending->printed = handler_is_default() && strcasecmp(error_mode(), "quiet") != 0;
     }
     thread.last = *pending;

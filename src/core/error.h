@@ -9,7 +9,8 @@ enum { MESSAGE_BYTES = 2048 };
 typedef struct failure {
     ambi_status status;
     int native;
-    bool handled; /* The handler has seen it. */
+    bool published; /* It has been some thread's last error, and its message names the call. */
+    bool known;     /* The handler has heard of it, or of its cause. */
     bool printed;
     bool blames_pointer;
     const void *pointer;

@@ -89,7 +89,7 @@ ambi_status ambi_event_record(ambi_stream *stream, ambi_event *event) {
     if (status == AMBI_OK) status = record(stream, event);
     if (status != AMBI_OK) {
         event->mark = *ambi_pending();
-        event->mark.handled = event->marked = true;
+        event->mark.known = event->marked = true;
     }
     pthread_mutex_unlock(&event->lock);
     return ambi_stream_end(stream, status);

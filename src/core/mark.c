@@ -63,39 +63,43 @@ ambi_status ambi_clear_error(ambi_stream *stream) {
 
 uint64_t ambi_suspects_now(void) { return atomic_load(&issue_count); }
 
-void ambi_suspects_add(ambi_stream *stream, const char *name) {
-    ambi_site site = ambi_call_site();
-    ambi_lock(LOCK_STREAMS);
+void ambi_suspects_note(suspect_list *list, const char *name, ambi_site site) {
     int place = 0, oldest = 0;
-    for (; place < stream->suspect_count; place++) {
-        const suspect *each = &stream->suspects[place];
+    for (; place < list->count; place++) {
+        const suspect *each = &list->each[place];
         if (each->name == name && each->site.line == site.line && each->site.file == site.file) break;
-        if (each->issued < stream->suspects[oldest].issued) oldest = place;
+        if (each->issued < list->each[oldest].issued) oldest = place;
     }
     if (place == MAX_SUSPECTS) {
         place = oldest;
-        stream->suspects_dropped = true;
-    } else if (place == stream->suspect_count) {
-        stream->suspect_count++;
+        list->dropped = true;
+    } else if (place == list->count) {
+        list->count++;
     }
-    stream->suspects[place] = (suspect){name, site, atomic_fetch_add(&issue_count, 1) + 1};
+    list->each[place] = (suspect){name, site, atomic_fetch_add(&issue_count, 1) + 1};
+}
+
+void ambi_suspects_add(ambi_stream *stream, const suspect_list *more) {
+    ambi_lock(LOCK_STREAMS);
+    for (int s = 0; s < more->count; s++) ambi_suspects_note(&stream->suspects, more->each[s].name, more->each[s].site);
+    stream->suspects.dropped |= more->dropped;
     ambi_unlock(LOCK_STREAMS);
 }
 
-static void acquit(ambi_stream *stream, uint64_t issued) {
+static void acquit(suspect_list *list, uint64_t issued) {
     int kept = 0;
-    for (int s = 0; s < stream->suspect_count; s++)
-        if (stream->suspects[s].issued > issued) stream->suspects[kept++] = stream->suspects[s];
-    stream->suspect_count = kept;
-    if (kept == 0) stream->suspects_dropped = false;
+    for (int s = 0; s < list->count; s++)
+        if (list->each[s].issued > issued) list->each[kept++] = list->each[s];
+    list->count = kept;
+    if (kept == 0) list->dropped = false;
 }
 
 void ambi_suspects_clear(ambi_device *device, ambi_stream *stream, uint64_t issued) {
     ambi_lock(LOCK_STREAMS);
     if (stream)
-        acquit(stream, issued);
+        acquit(&stream->suspects, issued);
     else
-        for (stream = device->streams; stream; stream = stream->next) acquit(stream, issued);
+        for (stream = device->streams; stream; stream = stream->next) acquit(&stream->suspects, issued);
     ambi_unlock(LOCK_STREAMS);
 }
 
@@ -103,9 +107,9 @@ static void name_suspects(const ambi_device *device) {
     int count = 0;
     bool dropped = false;
     for (const ambi_stream *stream = device->streams; stream; stream = stream->next) {
-        dropped |= stream->suspects_dropped;
-        for (int s = 0; s < stream->suspect_count; s++) {
-            const suspect *each = &stream->suspects[s];
+        dropped |= stream->suspects.dropped;
+        for (int s = 0; s < stream->suspects.count; s++) {
+            const suspect *each = &stream->suspects.each[s];
             ambi_fail_append("%s%s", count++ ? ", " : "; unfinished kernels: ", each->name);
             if (each->site.file) ambi_fail_append(" (%s:%d)", each->site.file, each->site.line);
         }
@@ -115,13 +119,13 @@ static void name_suspects(const ambi_device *device) {
 }
 
 ambi_status ambi_device_note(ambi_device *device, ambi_status status) {
-    if (status != AMBI_ERROR_DEVICE_LOST || ambi_pending()->handled) return status;
+    if (status != AMBI_ERROR_DEVICE_LOST || ambi_pending()->known) return status;
     ambi_lock(LOCK_STREAMS);
     ambi_fail_append("; %s is lost", device->name);
     name_suspects(device);
     if (!atomic_load(&device->lost)) {
         device->loss = *ambi_pending();
-        device->loss.handled = true;
+        device->loss.known = true;
         atomic_store(&device->lost, true);
     }
     ambi_unlock(LOCK_STREAMS);

@@ -110,7 +110,7 @@ ambi_status ambi_free(ambi_stream *stream, const void *pointer) {
 
     status = owner_stream(&stream, &taken);
     release(stream, &taken);
-    return status != AMBI_OK && !ambi_pending()->handled ? ambi_stream_end(stream, status) : AMBI_OK;
+    return status == AMBI_ERROR_DEVICE_LOST && !ambi_pending()->known ? ambi_stream_end(stream, status) : AMBI_OK;
 }
 
 /* `given` is the caller's stream, and may be null; `stream` is the owner's. */

@@ -54,8 +54,7 @@ ambi_status ambi_stream_make(ambi_device *device, void *const *native, ambi_stre
     stream->device = device;
     stream->table = table;
     stream->own = own;
-    stream->suspect_count = 0;
-    stream->suspects_dropped = false;
+    stream->suspects = (suspect_list){0};
     atomic_store(&stream->marked, false);
     atomic_store(&stream->live, true);
 
@@ -113,7 +112,11 @@ ambi_status ambi_stream_drain(ambi_stream *stream) {
 }
 
 ambi_status ambi_stream_issue(ambi_stream *stream, const work *item) {
-    if (item->kind == WORK_KERNEL && stream->table->stream_sync) ambi_suspects_add(stream, item->name);
+    if (item->kind == WORK_KERNEL && stream->table->stream_sync) {
+        ambi_lock(LOCK_STREAMS);
+        ambi_suspects_note(&stream->suspects, item->name, ambi_call_site());
+        ambi_unlock(LOCK_STREAMS);
+    }
     ambi_status status = ambi_setting_number(VARIABLE_PROFILE)
                              ? ambi_profile_run(stream, item)
                              : item->run(stream->table, stream->own, item->data, item->payload);

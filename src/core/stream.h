@@ -15,6 +15,12 @@ typedef struct suspect {
     uint64_t issued;
 } suspect;
 
+typedef struct suspect_list {
+    int count;
+    bool dropped; /* There were more, issued earlier. */
+    suspect each[MAX_SUSPECTS];
+} suspect_list;
+
 /* A destroyed stream's memory is kept for the next, so that using it is an error and not a crash. */
 struct ambi_stream {
     ambi_device *device;
@@ -27,9 +33,7 @@ struct ambi_stream {
     atomic_bool marked;
     _Atomic(struct ambi_graph *) recording;
     ambi_stream *next;
-    int suspect_count;
-    bool suspects_dropped;
-    suspect suspects[MAX_SUSPECTS];
+    suspect_list suspects;
     failure mark;
 };
 
@@ -61,7 +65,9 @@ void ambi_stream_spoil(ambi_stream *stream);
 /* Passes a backend's status on. If that is a fault, it names the suspects and ends the device. */
 ambi_status ambi_device_note(ambi_device *device, ambi_status status);
 
-void ambi_suspects_add(ambi_stream *stream, const char *name);
+/* Adds a kernel to a list, in which each launch line stands once. The caller holds LOCK_STREAMS if it is a stream's. */
+void ambi_suspects_note(suspect_list *list, const char *name, ambi_site site);
+void ambi_suspects_add(ambi_stream *stream, const suspect_list *more);
 uint64_t ambi_suspects_now(void);
 /* Acquits what was issued by `issued`, on one stream or, if that is null, on the whole device. */
 void ambi_suspects_clear(ambi_device *device, ambi_stream *stream, uint64_t issued);

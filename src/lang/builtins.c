@@ -201,8 +201,7 @@ static lang_symbol *find_function(lang_parser *c, const char *name) {
 
 static const lang_type *find_type(const lang_parser *c, const lang_name *name) {
     /* Before C23, stdbool.h's `bool` is a macro, so one that is left is the program's own. */
-    enum { HOST_BEFORE_C23 = 1 << 5 };
-    if (strcmp(name->text, "bool") == 0) return c->host & HOST_BEFORE_C23 ? NULL : ambi_c_basic(TYPE_BOOL);
+    if (strcmp(name->text, "bool") == 0) return c->host & AMBI_HOST_BEFORE_C23 ? NULL : ambi_c_basic(TYPE_BOOL);
     for (size_t i = 0; i < LANG_COUNT(typedefs); i++)
         if (ambi_c_is_among(name->text, name->length, typedefs[i].names)) return ambi_c_basic(typedefs[i].kind);
     for (size_t i = 0; i < LANG_COUNT(foreign_types); i++)
