@@ -100,7 +100,8 @@ stage_aarch64() {
     fetch_arm64_check
     configure --host=aarch64-linux-gnu --build="$("$tarball/build-aux/config.guess")" "${minimal[@]}" CFLAGS=-O2 \
         CHECK_CFLAGS="-isystem $PWD/arm64/usr/include" CHECK_LIBS="-L$libraries -lcheck_pic -l:libsubunit.a -lm"
-    build all tests/suite/run
+    build
+    build tests/suite/run
     for device in openmp strict; do
         AMBI_DEVICE=$device ./libtool --mode=execute qemu-aarch64 -L /usr/aarch64-linux-gnu tests/suite/run
         echo "PASS: suite/$device"
