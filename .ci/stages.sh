@@ -46,7 +46,8 @@ stage_sanitize() {
 # OpenMP's runtimes are not instrumented, so their threads would give false reports. The tests' own threads remain.
 stage_tsan() {
     configure CC=clang --without-cuda "${minimal[@]}" CFLAGS='-O1 -gline-tables-only -fsanitize=thread'
-    OMP_NUM_THREADS=1 TSAN_OPTIONS=halt_on_error=1 build check TESTS=tests/suite/openmp.test
+    OMP_NUM_THREADS=1 TSAN_OPTIONS=halt_on_error=1 build check TESTS=tests/suite/openmp.test \
+        check_PROGRAMS=tests/suite/run noinst_PROGRAMS=
 }
 
 # Every test from a read-only tarball, and installcheck.
@@ -80,7 +81,7 @@ stage_cuda12() {
         touch "$toolkit/complete"
     fi
     configure --prefix="$PWD/prefix" --with-cuda="$toolkit" --with-cuda-arch=70 --disable-shared "${minimal[@]}" CFLAGS=-O0
-    build install
+    build install noinst_PROGRAMS=
     build installcheck
     prefix/bin/ambi info | grep -i 'cuda.*\(driver\|cuda:0\)'
 }

@@ -1,7 +1,6 @@
 // A C++ user's program: it includes every header, and makes every call but those of the kernel macros.
 #include <ambi.h>
 #include <ambi/backend.h>
-#include <ambi/random.h>
 
 #include <cstdio>
 #include <cstdlib>
