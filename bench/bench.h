@@ -30,10 +30,10 @@ typedef struct row {
     action *ours, *theirs;
     bool (*agree)(const struct row *self); /* Called after one more run of each side. */
     element type;                          /* x and y hold random ones. */
+    int calls;                             /* Timed together; 0 means 1. */
     size_t count;
     double target;  /* For the baseline's time over ambi's; 0 if there is none. */
     double slack;   /* Seconds that the target allows besides. */
-    int calls;      /* Timed together; 0 means 1. */
     double bytes;   /* Moved for each of `count`, to give a rate; else the time is shown. */
     action *before; /* Untimed, before each timing. May be null. */
 } row;

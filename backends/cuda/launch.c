@@ -177,7 +177,7 @@ static ambi_status await(ambi_backend_stream *stream, const unsigned *word) {
 
 /* The GPU writes the host's totals straight into pinned memory, which saves a copy. */
 static ambi_status run_for_host(plan *p) {
-    void *none = NULL;
+    static void *none;
     for (uint32_t a = 0; a < p->launch->kernel->parameter_count; a++)
         if (p->launch->host_accumulators >> a & 1) p->arguments[a] = (void *)&none;
     block *totals = NULL;

@@ -142,11 +142,6 @@ void ambi_error_handle(void) {
     if (strcasecmp(error_mode(), "abort") == 0) abort();
 }
 
-ambi_status ambi_report(ambi_status status) {
-    if (status != AMBI_OK && ambi_error_publish()) ambi_error_handle();
-    return status;
-}
-
 const ambi_error *ambi_last_error(void) {
     static const ambi_error none = {AMBI_OK, 0, "no error", "", 0};
     return thread.view.message ? &thread.view : &none;

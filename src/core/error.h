@@ -40,7 +40,10 @@ bool ambi_error_publish(void);
 void ambi_error_handle(void);
 
 /* Both steps, unless `status` is AMBI_OK. Returns `status`. Call it with no lock held. */
-ambi_status ambi_report(ambi_status status);
+static inline ambi_status ambi_report(ambi_status status) {
+    if (status != AMBI_OK && ambi_error_publish()) ambi_error_handle();
+    return status;
+}
 
 void ambi_log(const char *format, ...) __attribute__((format(printf, 1, 2)));
 void ambi_warn(const char *format, ...) __attribute__((format(printf, 1, 2)));

@@ -58,13 +58,13 @@ void ambi_kernel_unregister_(ambi_kernel *kernel) {
     ambi_unlock(LOCK_KERNELS);
 }
 
-ambi_status ambi_kernels_list(ambi_kernel ***kernels, size_t *count) {
+/* A copy, so that the error handler runs with no lock held. The caller frees it; null for lack of memory. */
+static ambi_kernel **copy_list(size_t *count) {
     ambi_lock(LOCK_KERNELS);
-    *count = listed.count;
-    *kernels = listed.incomplete ? NULL : (ambi_kernel **)calloc(listed.count + 1, sizeof(ambi_kernel *));
-    for (size_t k = 0; *kernels && k < listed.count; k++) (*kernels)[k] = listed.kernels[k];
+    ambi_kernel **copy = listed.incomplete ? NULL : (ambi_kernel **)calloc(listed.count + 1, sizeof(ambi_kernel *));
+    for (*count = 0; copy && *count < listed.count; ++*count) copy[*count] = listed.kernels[*count];
     ambi_unlock(LOCK_KERNELS);
-    return *kernels ? AMBI_OK : ambi_fail_host_memory();
+    return copy;
 }
 
 static ambi_status refuse(const ambi_kernel *kernel, const lang_refusal *why) {
@@ -157,9 +157,9 @@ ambi_status ambi_kernel_source(const ambi_kernel *kernel, char **source) {
 
 ambi_status ambi_check_kernels(void) {
     ambi_call_begin(__func__);
-    ambi_kernel **kernels = NULL;
     size_t count = 0;
-    AMBI_TRY(ambi_report(ambi_kernels_list(&kernels, &count)));
+    ambi_kernel **kernels = copy_list(&count);
+    if (!kernels) return ambi_report(ambi_fail_host_memory());
     ambi_status result = AMBI_OK;
     for (size_t k = 0; k < count; k++) {
         kernel_state *state = NULL;

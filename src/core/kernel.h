@@ -19,7 +19,4 @@ ambi_status ambi_kernel_prepare(ambi_kernel *kernel, kernel_state **state);
 
 ambi_status ambi_kernel_source(const ambi_kernel *kernel, char **source);
 
-/* The program's kernels, in the order that they were registered. The caller frees the array. */
-ambi_status ambi_kernels_list(ambi_kernel ***kernels, size_t *count);
-
 #endif

@@ -56,10 +56,10 @@ AMBI_SHAPE_INLINE ambi_shape_count ambi_shape_thread(const ambi_shape_geometry &
 }
 
 /* An item a thread, row by row. */
-#define AMBI_SHAPE_FLAT                                           \
-    ambi_shape_count item = ambi_shape_thread(g);                 \
-    if (item >= g.count) return;                                  \
-    ambi_shape_point at = ambi_shape_locate(g, item);             \
+#define AMBI_SHAPE_FLAT                               \
+    ambi_shape_count item = ambi_shape_thread(g);     \
+    if (item >= g.count) return;                      \
+    ambi_shape_point at = ambi_shape_locate(g, item); \
     ambi_body(AMBI_SHAPE_INDICES(at) AMBI_SHAPE_ARGUMENTS);
 
 #ifdef AMBI_SHAPE_PLAIN
@@ -149,7 +149,8 @@ template <class T, T combine(T, T)> AMBI_SHAPE_INLINE T ambi_shape_fold(T value,
 #pragma unroll
         for (int w = from; w < from + AMBI_SHAPE_STAGE_WORDS && w < words::count; w++)
 #pragma unroll
-            for (int k = 0; k < AMBI_SHAPE_WARPS; k++) gathered[k].word[w] = stage[w - from][threadIdx.x + k * AMBI_SHAPE_WARP];
+            for (int k = 0; k < AMBI_SHAPE_WARPS; k++)
+                gathered[k].word[w] = stage[w - from][threadIdx.x + k * AMBI_SHAPE_WARP];
     }
     if (threadIdx.x >= AMBI_SHAPE_WARP) return value;
 #pragma unroll
@@ -211,7 +212,10 @@ AMBI_SHAPE_INLINE bool ambi_shape_is_last(unsigned *arrivals) {
     unsigned before = 0;
     if (threadIdx.x == 0) {
 #if __CUDA_ARCH__ >= 700
-        asm volatile("atom.acq_rel.gpu.global.inc.u32 %0, [%1], %2;" : "=r"(before) : "l"(arrivals), "r"(gridDim.x - 1) : "memory");
+        asm volatile("atom.acq_rel.gpu.global.inc.u32 %0, [%1], %2;"
+                     : "=r"(before)
+                     : "l"(arrivals), "r"(gridDim.x - 1)
+                     : "memory");
 #else
         __threadfence();
         before = atomicInc(arrivals, gridDim.x - 1);
@@ -262,40 +266,44 @@ AMBI_SHAPE_INLINE void ambi_shape_announce(const ambi_shape_geometry &g, const a
  * memory sees long runs of addresses. */
 #define AMBI_SHAPE_FOLDING(items)                                                                                    \
     __shared__ unsigned stage[AMBI_SHAPE_STAGE_WORDS][AMBI_SHAPE_LANES];                                             \
-    AMBI_SHAPE_ACCUMULATORS(AMBI_SHAPE_DECLARE_LANE) \
-    AMBI_SHAPE_ACCUMULATORS(AMBI_SHAPE_CLEAR) \
+    AMBI_SHAPE_ACCUMULATORS(AMBI_SHAPE_DECLARE_LANE)                                                                 \
+    AMBI_SHAPE_ACCUMULATORS(AMBI_SHAPE_CLEAR)                                                                        \
     ambi_shape_count item = ((ambi_shape_count)blockIdx.x << g.rounds_shift) * AMBI_SHAPE_LANES + threadIdx.x;       \
     ambi_shape_count end = ((ambi_shape_count)(blockIdx.x + 1) << g.rounds_shift) * AMBI_SHAPE_LANES;                \
     if (end > g.count) end = g.count;                                                                                \
     if (items > 1) {                                                                                                 \
-        _Pragma("unroll 1") for (; item - threadIdx.x + items * AMBI_SHAPE_LANES <= end; item += items * AMBI_SHAPE_LANES) { \
-            __syncthreads(); \
+        _Pragma("unroll 1") for (; item - threadIdx.x + items * AMBI_SHAPE_LANES <= end;                             \
+                                 item += items * AMBI_SHAPE_LANES) {                                                 \
+            __syncthreads();                                                                                         \
             _Pragma("unroll") for (int k = 0; k < items; k++) AMBI_SHAPE_STEP(AMBI_SHAPE_AHEAD(k))                   \
         }                                                                                                            \
     }                                                                                                                \
-    _Pragma("unroll 1") for (; item < end; item += AMBI_SHAPE_LANES) AMBI_SHAPE_STEP(AMBI_SHAPE_AHEAD(0))            \
-    constexpr int lane_bytes = 0 AMBI_SHAPE_ACCUMULATORS(AMBI_SHAPE_BYTES); \
-    _Pragma("unroll 1") for (bool is_total = gridDim.x == 1;; is_total = true) { \
-        ambi_shape_cursor at = {g.partials, g.totals, stage}; \
-        AMBI_SHAPE_ACCUMULATORS(AMBI_SHAPE_FINISH) \
-        if (is_total) return ambi_shape_announce(g, at); \
-        if (!ambi_shape_is_last(g.arrivals)) return; \
-        AMBI_SHAPE_ACCUMULATORS(AMBI_SHAPE_CLEAR) \
-        _Pragma("unroll(lane_bytes <= 8 ? 8 : lane_bytes <= 48 ? 2 : 1)") \
-        for (unsigned chunk = threadIdx.x; chunk < gridDim.x; chunk += AMBI_SHAPE_LANES) { \
-            at.partials = g.partials; \
-            AMBI_SHAPE_ACCUMULATORS(AMBI_SHAPE_GATHER) \
-        } \
+    _Pragma("unroll 1") for (; item < end; item += AMBI_SHAPE_LANES)                                                 \
+        AMBI_SHAPE_STEP(AMBI_SHAPE_AHEAD(0)) constexpr int lane_bytes = 0 AMBI_SHAPE_ACCUMULATORS(AMBI_SHAPE_BYTES); \
+    _Pragma("unroll 1") for (bool is_total = gridDim.x == 1;; is_total = true) {                                     \
+        ambi_shape_cursor at = {g.partials, g.totals, stage};                                                        \
+        AMBI_SHAPE_ACCUMULATORS(AMBI_SHAPE_FINISH)                                                                   \
+        if (is_total) return ambi_shape_announce(g, at);                                                             \
+        if (!ambi_shape_is_last(g.arrivals)) return;                                                                 \
+        AMBI_SHAPE_ACCUMULATORS(AMBI_SHAPE_CLEAR)                                                                    \
+        _Pragma("unroll(lane_bytes <= 8 ? 8 : lane_bytes <= 48 ? 2 : 1)") for (unsigned chunk = threadIdx.x;         \
+                                                                               chunk < gridDim.x;                    \
+                                                                               chunk += AMBI_SHAPE_LANES) {          \
+            at.partials = g.partials;                                                                                \
+            AMBI_SHAPE_ACCUMULATORS(AMBI_SHAPE_GATHER)                                                               \
+        }                                                                                                            \
     }
 
 #ifdef AMBI_SHAPE_PLAIN
-extern "C" __global__ void __launch_bounds__(AMBI_SHAPE_LANES) AMBI_SHAPE_PLAIN(AMBI_SHAPE_PARAMETERS(AMBI_SHAPE_DECLARE)) {
+extern "C" __global__ void __launch_bounds__(AMBI_SHAPE_LANES)
+    AMBI_SHAPE_PLAIN(AMBI_SHAPE_PARAMETERS(AMBI_SHAPE_DECLARE)) {
     AMBI_SHAPE_FOLDING(1)
 }
 #endif
 
 #ifdef AMBI_SHAPE_FAST
-extern "C" __global__ void __launch_bounds__(AMBI_SHAPE_LANES) AMBI_SHAPE_FAST(AMBI_SHAPE_PARAMETERS(AMBI_SHAPE_DECLARE_RESTRICT)) {
+extern "C" __global__ void __launch_bounds__(AMBI_SHAPE_LANES)
+    AMBI_SHAPE_FAST(AMBI_SHAPE_PARAMETERS(AMBI_SHAPE_DECLARE_RESTRICT)) {
     AMBI_SHAPE_FOLDING(AMBI_SHAPE_ITEMS)
 }
 #endif
