@@ -29,8 +29,7 @@ static struct {
     const char *call;
 } injection;
 
-void require(bool condition, const char *rule) {
-    if (condition) return;
+void complain(const char *rule) {
     fprintf(stderr, "fake driver: %s broke a rule: %s\n", current_call, rule);
     abort();
 }
@@ -45,7 +44,7 @@ void *make(object_kind kind, size_t size) {
 void *checked(object_kind kind, const void *handle) {
     object *found = objects[kind];
     while (found && found != handle) found = found->next;
-    require(found && found->alive, "a handle must be a live one of the right kind");
+    REQUIRE(found && found->alive, "a handle must be a live one of the right kind");
     return found;
 }
 
@@ -64,7 +63,7 @@ CUresult enter(const char *call, need needs) {
     pthread_mutex_lock(&lock);
     current_call = call;
     ++*tally_of(call);
-    require(!starter || starter == getpid(), "a forked child cannot use the driver");
+    REQUIRE(!starter || starter == getpid(), "a forked child cannot use the driver");
     const char *version = getenv("FAKE_CUDA_VERSION");
     if (version && strcmp(version, "stub") == 0) return CUDA_ERROR_STUB_LIBRARY;
 
@@ -75,7 +74,7 @@ CUresult enter(const char *call, need needs) {
         return injection.code;
     }
     if (strcmp(call, "cuInit") == 0) starter = getpid();
-    require(needs == NOTHING || starter, "cuInit comes first");
+    REQUIRE(needs == NOTHING || starter, "cuInit comes first");
     if (needs == A_CONTEXT && !context) return CUDA_ERROR_INVALID_CONTEXT;
     return needs >= A_CONTEXT && context ? context->fault : CUDA_SUCCESS;
 }
@@ -97,14 +96,14 @@ CUresult cuGetProcAddress(const char *name, void **function, int version, cuuint
                           CUdriverProcAddressQueryResult *found) {
     CALL(NOTHING);
     (void)flags, (void)found;
-    require(version <= 12000, "later versions of calls take more arguments");
+    REQUIRE(version <= 12000, "later versions of calls take more arguments");
     Dl_info self;
     void *library = dladdr(&lock, &self) ? dlopen(self.dli_fname, RTLD_NOW | RTLD_NOLOAD) : NULL;
     char suffixed[64];
     snprintf(suffixed, sizeof suffixed, "%s_v2", name);
     *function = dlsym(library, suffixed);
     if (!*function) *function = dlsym(library, name);
-    require(*function, "the fake lacks this call, so add it");
+    REQUIRE(*function, "the fake lacks this call, so add it");
     return CUDA_SUCCESS;
 }
 

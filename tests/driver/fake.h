@@ -68,7 +68,9 @@ void *make(object_kind kind, size_t size);           /* In the current context. 
 void *checked(object_kind kind, const void *handle); /* Aborts unless it is a live one. */
 void destroy(object_kind kind, const void *handle);
 CUcontext current_context(void);
-void require(bool condition, const char *rule);
+
+_Noreturn void complain(const char *rule);
+#define REQUIRE(condition, rule) ((condition) ? (void)0 : complain(rule))
 
 /* What a call needs before it may run. One that releases does so even when it fails: nothing could try again. */
 typedef enum need { NOTHING, DRIVER, A_CONTEXT, RELEASES } need;

@@ -37,7 +37,7 @@ static int read_gpus(gpu *all) {
 /* A GPU's UUID starts with its number, as "GPU-01". */
 CUresult cuInit(unsigned flags) {
     CALL(NOTHING);
-    require(flags == 0, "the flags must be 0");
+    REQUIRE(flags == 0, "the flags must be 0");
     if (gpu_count) return CUDA_SUCCESS;
     gpu all[MAX_GPUS];
     int count = read_gpus(all);
@@ -52,7 +52,7 @@ CUresult cuInit(unsigned flags) {
 }
 
 static gpu *gpu_of(CUdevice device) {
-    require(device >= 0 && device < gpu_count, "the device must exist");
+    REQUIRE(device >= 0 && device < gpu_count, "the device must exist");
     return &gpus[device];
 }
 
@@ -150,7 +150,7 @@ CUresult cuDevicePrimaryCtxRelease(CUdevice device) {
 }
 
 static void push(CUcontext context) {
-    require(depth < MAX_DEPTH, "each push needs its pop");
+    REQUIRE(depth < MAX_DEPTH, "each push needs its pop");
     stack[++depth] = checked(CONTEXT, context);
 }
 
@@ -171,7 +171,7 @@ CUresult cuCtxPushCurrent(CUcontext context) {
 
 CUresult cuCtxPopCurrent(CUcontext *context) {
     CALL(RELEASES);
-    require(depth > 0, "each pop needs its push");
+    REQUIRE(depth > 0, "each pop needs its push");
     *context = stack[depth--];
     return entered;
 }
@@ -219,7 +219,7 @@ CUresult cuDeviceCanAccessPeer(int *possible, CUdevice device, CUdevice peer) {
 
 CUresult cuCtxEnablePeerAccess(CUcontext peer, unsigned flags) {
     CALL(A_CONTEXT);
-    require(checked(CONTEXT, peer) && flags == 0, "the flags must be 0");
+    REQUIRE(checked(CONTEXT, peer) && flags == 0, "the flags must be 0");
     CUcontext self = current_context();
     if (!can_reach(self->device, peer->device)) return CUDA_ERROR_PEER_ACCESS_UNSUPPORTED;
     if (self->peers >> peer->device & 1) return CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED;

@@ -29,7 +29,7 @@ char *backing_of(CUdeviceptr address, size_t bytes) {
     const memory *found = memory_at(address);
     if (!found) return (char *)(uintptr_t)address;
     size_t offset = address - (uintptr_t)found->address;
-    require(bytes <= found->bytes - offset, "an operation must stay within its allocation");
+    REQUIRE(bytes <= found->bytes - offset, "an operation must stay within its allocation");
     return found->backing + offset;
 }
 
@@ -40,7 +40,7 @@ static char *map(size_t bytes, int access) {
 }
 
 static CUresult allocate(residence lives, size_t bytes, void *address) {
-    require(bytes > 0, "an allocation must not be empty");
+    REQUIRE(bytes > 0, "an allocation must not be empty");
     gpu *owner = &gpus[current_context()->device];
     if (bytes > GPU_BYTES - (lives == ON_DEVICE ? owner->used_bytes : 0)) return CUDA_ERROR_OUT_OF_MEMORY;
     memory *made = make(MEMORY, sizeof *made);
@@ -56,7 +56,7 @@ static CUresult allocate(residence lives, size_t bytes, void *address) {
 /* The driver waits for the device before it frees. */
 static void release(CUdeviceptr address, bool pinned) {
     memory *found = memory_at(address);
-    require(found && (uintptr_t)found->address == address && (found->lives == PINNED) == pinned,
+    REQUIRE(found && (uintptr_t)found->address == address && (found->lives == PINNED) == pinned,
             "only the start of a live allocation can be freed, and by the call for its kind");
     finish_context(found->base.context);
     if (found->lives == ON_DEVICE) {
@@ -80,7 +80,7 @@ CUresult cuMemAllocManaged(CUdeviceptr *address, size_t bytes, unsigned flags) {
 
 CUresult cuMemHostAlloc(void **address, size_t bytes, unsigned flags) {
     CALL(A_CONTEXT);
-    require(flags & CU_MEMHOSTALLOC_PORTABLE, "pinned memory must serve every GPU");
+    REQUIRE(flags & CU_MEMHOSTALLOC_PORTABLE, "pinned memory must serve every GPU");
     return allocate(PINNED, bytes, (void *)address);
 }
 
@@ -116,7 +116,7 @@ CUresult cuPointerGetAttributes(unsigned count, CUpointer_attribute *attributes,
         else if (attributes[a] == CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL)
             *value = found ? found->base.context->device : CU_DEVICE_INVALID;
         else
-            require(false, "the fake lacks this attribute, so add it");
+            complain("the fake lacks this attribute, so add it");
     }
     return CUDA_SUCCESS;
 }

@@ -89,20 +89,20 @@ void finish_context(CUcontext context) {
 static CUstream stream_of(CUstream handle) {
     CUcontext context = current_context();
     if (handle && handle != CU_STREAM_LEGACY && handle != CU_STREAM_PER_THREAD) return checked(STREAM, handle);
-    require(context, "a special stream needs a current context");
+    REQUIRE(context, "a special stream needs a current context");
     if (!context->legacy) context->legacy = make(STREAM, sizeof *handle);
     return context->legacy;
 }
 
 static point end_of(CUstream handle) {
     CUstream stream = stream_of(handle);
-    require(!stream->capture, "nothing may wait for a stream that is capturing");
+    REQUIRE(!stream->capture, "nothing may wait for a stream that is capturing");
     return (point){stream, stream->work.count};
 }
 
 static CUresult enqueue(CUstream handle, operation added) {
     CUstream stream = stream_of(handle);
-    require(stream->base.context == current_context(), "a stream's context must be current");
+    REQUIRE(stream->base.context == current_context(), "a stream's context must be current");
     list *work = stream->capture ? &stream->capture->work : &stream->work;
     if ((work->count & (work->count - 1)) == 0) {
         operation *grown = realloc(work->items, (2 * work->count + 1) * sizeof added);
@@ -116,7 +116,7 @@ static CUresult enqueue(CUstream handle, operation added) {
 CUresult cuCtxSynchronize(void) {
     CALL(A_CONTEXT);
     for (const object *each = objects[STREAM]; each; each = each->next)
-        require(each->context != current_context() || !((const struct CUstream_st *)each)->capture,
+        REQUIRE(each->context != current_context() || !((const struct CUstream_st *)each)->capture,
                 "nothing may wait for a context that is capturing");
     finish_context(current_context());
     return current_context()->fault;
@@ -124,7 +124,7 @@ CUresult cuCtxSynchronize(void) {
 
 CUresult cuStreamCreate(CUstream *stream, unsigned flags) {
     CALL(A_CONTEXT);
-    require(flags & CU_STREAM_NON_BLOCKING, "streams must not wait for the legacy stream");
+    REQUIRE(flags & CU_STREAM_NON_BLOCKING, "streams must not wait for the legacy stream");
     *stream = make(STREAM, sizeof **stream);
     return CUDA_SUCCESS;
 }
@@ -161,7 +161,7 @@ CUresult cuMemcpyAsync(CUdeviceptr to, CUdeviceptr from, size_t bytes, CUstream 
 CUresult cuMemcpyPeerAsync(CUdeviceptr to, CUcontext to_context, CUdeviceptr from, CUcontext from_context, size_t bytes,
                            CUstream stream) {
     CALL(A_CONTEXT);
-    require(checked(CONTEXT, to_context) != checked(CONTEXT, from_context), "peers must differ");
+    REQUIRE(checked(CONTEXT, to_context) != checked(CONTEXT, from_context), "peers must differ");
     return enqueue(stream, (operation){.kind = COPY, .to = to, .from = from, .bytes = bytes});
 }
 
@@ -189,7 +189,7 @@ static point point_of(CUevent event) { return ((CUevent)checked(EVENT, event))->
 
 CUresult cuEventRecord(CUevent event, CUstream stream) {
     CALL(DRIVER);
-    require(((object *)checked(EVENT, event))->context == stream_of(stream)->base.context,
+    REQUIRE(((object *)checked(EVENT, event))->context == stream_of(stream)->base.context,
             "an event and its stream must share a context");
     if (!event->base.context->fault) event->at = end_of(stream);
     return event->base.context->fault;
@@ -218,7 +218,7 @@ EXPORT CUresult cuEventElapsedTime(float *milliseconds, CUevent start,
 CUresult cuEventElapsedTime(float *milliseconds, CUevent start, CUevent stop) {
     CALL(A_CONTEXT);
     const point from = point_of(start), to = point_of(stop);
-    require(from.stream && to.stream && start->timed && stop->timed, "both events must be timed and recorded");
+    REQUIRE(from.stream && to.stream && start->timed && stop->timed, "both events must be timed and recorded");
     if (from.stream->done < from.count || to.stream->done < to.count) return CUDA_ERROR_NOT_READY;
     *milliseconds = 1;
     return CUDA_SUCCESS;
@@ -228,7 +228,7 @@ CUresult cuEventElapsedTime(float *milliseconds, CUevent start, CUevent stop) {
 
 CUresult cuModuleLoadData(CUmodule *module, const void *image) {
     CALL(A_CONTEXT);
-    require(memcmp(image, ELFMAG, SELFMAG) == 0 || memcmp(image, "\x50\xed\x55\xba", 4) == 0 ||
+    REQUIRE(memcmp(image, ELFMAG, SELFMAG) == 0 || memcmp(image, "\x50\xed\x55\xba", 4) == 0 ||
                 strstr(image, ".target"),
             "an image must be a cubin, a fat binary or PTX");
     *module = make(MODULE, sizeof(object));
@@ -243,7 +243,7 @@ CUresult cuModuleUnload(CUmodule module) {
 
 CUresult cuModuleGetFunction(CUfunction *function, CUmodule module, const char *name) {
     CALL(A_CONTEXT);
-    require(((object *)checked(MODULE, module))->context == current_context(), "a module belongs to its context");
+    REQUIRE(((object *)checked(MODULE, module))->context == current_context(), "a module belongs to its context");
     const char *faulty = getenv("FAKE_CUDA_FAULT");
     *function = make(FUNCTION, sizeof **function);
     (*function)->faults = faulty && strstr(name, faulty);
@@ -260,10 +260,10 @@ CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, u
                         unsigned block_y, unsigned block_z, unsigned shared_bytes, CUstream stream, void **arguments,
                         void **extra) {
     CALL(A_CONTEXT);
-    require(((object *)checked(FUNCTION, function))->context == current_context(), "a kernel belongs to its context");
-    require(grid_x - 1 < INT32_MAX && grid_y - 1 < 65535 && grid_z - 1 < 65535, "the grid must be within its limits");
-    require(block_x * block_y * block_z - 1 < KERNEL_THREADS, "the block must be within the kernel's limit");
-    require(shared_bytes <= 49152 && !arguments != !extra, "arguments must be passed in one way");
+    REQUIRE(((object *)checked(FUNCTION, function))->context == current_context(), "a kernel belongs to its context");
+    REQUIRE(grid_x - 1 < INT32_MAX && grid_y - 1 < 65535 && grid_z - 1 < 65535, "the grid must be within its limits");
+    REQUIRE(block_x * block_y * block_z - 1 < KERNEL_THREADS, "the block must be within the kernel's limit");
+    REQUIRE(shared_bytes <= 49152 && !arguments != !extra, "arguments must be passed in one way");
     return enqueue(stream, (operation){.kind = function->faults ? FAULT : KERNEL});
 }
 
@@ -271,7 +271,7 @@ CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, u
 
 CUresult cuStreamBeginCapture(CUstream stream, CUstreamCaptureMode mode) {
     CALL(A_CONTEXT);
-    require(mode != CU_STREAM_CAPTURE_MODE_GLOBAL, "a capture must not restrict the program's other threads");
+    REQUIRE(mode != CU_STREAM_CAPTURE_MODE_GLOBAL, "a capture must not restrict the program's other threads");
     end_of(stream).stream->capture = make(GRAPH, sizeof(struct CUgraph_st));
     return CUDA_SUCCESS;
 }

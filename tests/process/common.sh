@@ -5,6 +5,10 @@
 scenario=${builddir:?}/tests/process/scenario
 export OMP_WAIT_POLICY=passive
 
+# LLVM's OpenMP runtime drops its memory in a forked child.
+echo leak:libomp.so >suppressions
+export LSAN_OPTIONS="${LSAN_OPTIONS-}:suppressions=$scratch/suppressions:print_suppressions=0"
+
 # ThreadSanitizer cannot follow OpenMP's runtime.
 has_threads() { [ -n "${OPENMP_CFLAGS-}" ] && ! built_with sanitize=thread; }
 
@@ -14,11 +18,8 @@ with_decimal_comma() {
     run LOCPATH="$scratch/locales" LC_ALL=de "$@"
 }
 
-# LLVM's OpenMP runtime drops its memory in a forked child.
-forking() { run ASAN_OPTIONS="${ASAN_OPTIONS-}:detect_leaks=0" "$@"; }
-
 check_lifetime() {
-    forking "$scenario" fork_after_use
+    run "$scenario" fork_after_use
     quietly "$scenario" free_at_exit
 }
 

@@ -4,6 +4,7 @@
 enum { COUNT = 40000 };
 enum { ADDED, LEAST, MOST, EXCHANGED, SWAPPED, CELLS };
 
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
 /* Every value stays below 2^24, or is a multiple of `unit`, so that floats are exact too. */
 #define CONTEND(name, T, unit, low)                                                                                 \
     AMBI_KERNEL(contend_##name, (int i), (T * cells, T * tickets, T * replaced), {                                  \
@@ -16,7 +17,7 @@ enum { ADDED, LEAST, MOST, EXCHANGED, SWAPPED, CELLS };
         for (T guess = 0, seen; (seen = ambi_atomic_cas(&cells[4], guess, (T)(guess + 2))) != guess;) guess = seen; \
     })                                                                                                              \
     static void check_##name(void) {                                                                                \
-        const T middle = (T)((T)(low) + (T)(COUNT / 3) * (T)(unit));                                                \
+        const T middle = (T)((T)(low) + (T)5000 * (T)(unit));                                                       \
         T host[CELLS] = {[LEAST] = middle, [MOST] = middle}, *cells = cloned(host, sizeof host);                    \
         T *olds = ambi_alloc(NULL, sizeof(T) * 2 * COUNT);                                                          \
         ASSERT_OK(ambi_for_each(NULL, COUNT, contend_##name, cells, olds, olds + COUNT));                           \
@@ -45,7 +46,6 @@ static void assert_each_once(const size_t *values, size_t last, const char *type
 }
 
 /* The unsigned values cross the sign bit, and the signed ones zero. */
-/* NOLINTBEGIN(bugprone-macro-parentheses) */
 CONTEND(int32, int32_t, 1, -20000)
 CONTEND(uint32, uint32_t, 3, INT32_MAX - 20000)
 CONTEND(int64, int64_t, 1LL << 33, -(1LL << 47))

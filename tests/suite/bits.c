@@ -6,6 +6,7 @@ enum { COUNT = 4099 };
 
 TEST(a_product_is_rounded_before_it_is_added) { ck_assert_int_eq(products_equal_to(0), PRODUCTS); }
 
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
 /* gcc's vectoriser likes to turn a complex product into a fused multiply with alternating signs. */
 #define ARITHMETIC(T, root, fused, tiny)                                                                              \
     AMBI_KERNEL(complex_##T, (size_t i), (const T *a, const T *b, T *out), {                                          \
@@ -47,7 +48,6 @@ TEST(a_product_is_rounded_before_it_is_added) { ck_assert_int_eq(products_equal_
         ck_assert(ambi_free(NULL, x) == AMBI_OK && ambi_free(NULL, y) == AMBI_OK && ambi_free(NULL, out) == AMBI_OK); \
     }
 
-/* NOLINTBEGIN(bugprone-macro-parentheses) */
 ARITHMETIC(float, sqrtf, fmaf, 0x1p-140F)
 ARITHMETIC(double, sqrt, fma, 0x1p-1060)
 /* NOLINTEND(bugprone-macro-parentheses) */
