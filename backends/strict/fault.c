@@ -132,7 +132,7 @@ void ambi_strict_set_running(run *r) { running = r; }
 ending ambi_strict_attempt(void (*body)(const void *context), const void *context) {
     sigjmp_buf here;
     cut_short = (ending){0};
-    if (!sigsetjmp(here, 0)) {
+    if (!sigsetjmp(here, 1)) { /* ThreadSanitizer blocks every signal while a handler runs. */
         escape = &here;
         body(context);
     }

@@ -64,20 +64,27 @@ bool ambi_strict_precedes(moment when, const ambi_backend_stream *stream) {
     return includes(&stream->after, when) || includes(&finished, when);
 }
 
-ambi_status ambi_strict_stream_create(ambi_backend_device *device, ambi_backend_stream **stream) {
-    (void)device;
-    ambi_strict_enter();
+static ambi_status add_stream(ambi_backend_stream **stream) {
     size_t number = 0;
     ambi_backend_stream **link = &streams, *made = calloc(1, sizeof *made);
     for (; *link && (*link)->number == number; link = &(*link)->next) number++;
     if (!made || !lengthen(&finished, number + 1) || !lengthen(&made->after, number + 1)) {
         free(made);
-        return ambi_strict_leave(ambi_strict_no_memory());
+        return ambi_strict_no_memory();
     }
     made->number = number;
     made->next = *link;
     *stream = *link = made;
-    return ambi_strict_leave(AMBI_OK);
+    return AMBI_OK;
+}
+
+/* The first is the default stream, which lasts for good. The core makes it before any other call, and under a lock
+ * that a fork takes after ours. */
+ambi_status ambi_strict_stream_create(ambi_backend_device *device, ambi_backend_stream **stream) {
+    (void)device;
+    if (!streams) return add_stream(stream);
+    ambi_strict_enter();
+    return ambi_strict_leave(add_stream(stream));
 }
 
 void ambi_strict_stream_destroy(ambi_backend_stream *stream) {
