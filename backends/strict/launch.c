@@ -5,9 +5,10 @@
 #include <string.h>
 
 /* Examining a launch costs many times the launch. A kernel's first launch from a line, over a range, is always
- * examined, and so are its early ones if they are quick. Others are while it has credit, which it earns by running. */
+ * examined, and so are its early ones while that is quick. Others are while it has credit, which it earns by running.
+ */
 enum { EARLY_LAUNCHES = 32 };
-static const double new_shape_seconds = 0.4, early_seconds = 0.005, quick_seconds = 0.001, credit_a_launch = 4e-6;
+static const double new_shape_seconds = 0.4, early_seconds = 0.005, quick_seconds = 0.05, credit_a_launch = 4e-6;
 
 static bool is_new_shape(const run *r) {
     history *h = r->history;
@@ -38,7 +39,7 @@ static bool plan(run *r) {
         r->allowance = new_shape_seconds / h->shape_count;
     } else if (!r->may_race && !ambi_strict_many_streams()) {
         return false;
-    } else if (h->early_count < EARLY_LAUNCHES && h->seconds < quick_seconds) {
+    } else if (h->early_count < EARLY_LAUNCHES && (h->early_count == 0 || h->seconds < quick_seconds)) {
         h->early_count++;
         r->allowance = early_seconds;
     } else {
@@ -112,7 +113,7 @@ static void run_for_real(run *r, ambi_job *job) {
     ambi_strict_set_running(r);
     job->run(job, 0, job->units);
     ambi_strict_set_running(NULL);
-    if (r->timed) r->history->seconds = r->seconds = ambi_strict_cpu_seconds() - start;
+    if (r->timed) r->seconds = ambi_strict_cpu_seconds() - start;
     check_margins(r);
 }
 
@@ -157,7 +158,8 @@ static ambi_status carry_out(run *r) {
     each_accumulator(r, close_accumulator);
     ambi_strict_record(r);
     if (on_credit) r->history->credit += r->seconds + credit_a_launch;
-    if (on_credit && r->examined) r->history->credit -= ambi_strict_cpu_seconds() - start - r->seconds;
+    if (r->examined) r->history->seconds = ambi_strict_cpu_seconds() - start;
+    if (on_credit && r->examined) r->history->credit -= r->history->seconds - r->seconds;
     if (r->launch.host_accumulators) ambi_strict_finish(r->stream);
     return status;
 }

@@ -34,7 +34,7 @@ typedef struct history {
     double credit; /* Seconds that examining it may take. */
     uint64_t shapes[MOST_SHAPES];
     int shape_count, early_count;
-    double seconds; /* Of its last launch. */
+    double seconds; /* Of its last examined launch, in all. */
     unsigned next_trial;
     bool noisy; /* Its output varies though no race was found, as with a struct's padding. */
 } history;

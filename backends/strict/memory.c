@@ -112,6 +112,11 @@ static uint64_t margin_pattern(uint64_t serial) {
 
 static size_t round_up(size_t bytes, size_t unit) { return (bytes + unit - 1) / unit * unit; }
 
+void ambi_strict_prefer_huge_pages(extent where) {
+    size_t skipped = -(uintptr_t)where.start % ambi_strict_page;
+    if (size_of(where) >= HUGE_BYTES) madvise(where.start + skipped, size_of(where) - skipped, MADV_HUGEPAGE);
+}
+
 /* The data ends as near to the guard pages as its alignment allows. */
 static bool map_block(block *b, size_t bytes) {
     size_t inside = round_up(bytes ? bytes : 1, ambi_strict_page);
@@ -125,7 +130,7 @@ static bool map_block(block *b, size_t bytes) {
         munmap(start, size_of(b->reserved));
         return false;
     }
-    if (inside >= HUGE_BYTES) madvise(b->pages.start, inside, MADV_HUGEPAGE);
+    ambi_strict_prefer_huge_pages(b->pages);
     b->margin = margin_pattern(made_count++);
     ambi_strict_paint((extent){b->pages.start, b->data.start}, b->margin);
     ambi_strict_paint(extent_at(b->data.start, bytes < MOST_POISON ? bytes : MOST_POISON), POISON);

@@ -156,7 +156,7 @@ static _Noreturn void stop_at_race(trial *t, verdict found) {
     const unsigned char *at = u->where.start + t->offset;
     char first[96], second[96], place[128];
     name_iteration(r, t->first, "one iteration", first, sizeof first);
-    name_iteration(r, t->second, "another", second, sizeof second);
+    name_iteration(r, t->second, "another iteration", second, sizeof second);
     if (u->name && u->element_size && at >= u->pointer)
         snprintf(place, sizeof place, "%s[%td]", u->name, (at - u->pointer) / (ptrdiff_t)u->element_size);
     else
@@ -199,8 +199,24 @@ static trial numbered_trial(run *r, unsigned number, unsigned bits) {
     return (trial){.run = r, .first = {0, count, mask, side, false}, .second = {0, count, mask, !side, false}};
 }
 
+/* Adding 0, say, changes nothing that a trial could see. */
+static void compare_samples(run *r) {
+    for (const sample *b = r->samples; b < r->samples + r->sample_count; b++)
+        for (const sample *a = r->samples; a < b; a++) {
+            if (a->at != b->at || a->item == b->item) continue;
+            const use *u = ambi_strict_use_at(r, a->at);
+            trial t = {.run = r,
+                       .first = {.first = a->item, .end = a->item + 1},
+                       .second = {.first = b->item, .end = b->item + 1},
+                       .use = u,
+                       .offset = (size_t)(a->at - u->where.start)};
+            stop_at_race(&t, BOTH_WRITE);
+        }
+}
+
 static void run_trials(run *r) {
     history *h = r->history;
+    if (!has_atomics(r)) compare_samples(r);
     double deadline = ambi_strict_cpu_seconds() + r->allowance;
     if (!has_atomics(r) && !h->noisy && ambi_strict_is_run_whole(r) && depends_on_order(r)) {
         h->noisy = true;

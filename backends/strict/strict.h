@@ -103,6 +103,7 @@ extern size_t ambi_strict_page;
 
 void ambi_strict_memory_start(void);
 size_t ambi_strict_total_memory(void);
+void ambi_strict_prefer_huge_pages(extent where);
 ambi_status ambi_strict_device_memory(ambi_backend_device *device, size_t *free_bytes);
 ambi_status ambi_strict_alloc(ambi_backend_stream *stream, ambi_allocation *allocation);
 void ambi_strict_free(ambi_backend_stream *stream, const ambi_allocation *allocation);

@@ -145,6 +145,7 @@ void ambi_strict_copy_before(run *r, use *u) {
     u->before = r->copied <= MOST_COPIED ? malloc(3 * bytes + 1) : NULL;
     r->too_large |= !u->before;
     if (!u->before) return;
+    ambi_strict_prefer_huge_pages(extent_at(u->before, 3 * bytes));
     u->after = u->before + bytes;
     u->midway = u->after + bytes;
     save(u, u->before);

@@ -18,6 +18,7 @@ AMBI_KERNEL(carry, (int i), (int *y), { y[i] = y[i - 1] + 1; })
 AMBI_KERNEL(histogram, (int i), (const int *keys, int *bins), { bins[keys[i]] += 1; })
 AMBI_KERNEL(scatter, (int i), (const int *keys, int *y), { y[keys[i]] = i; })
 AMBI_KERNEL(flag, (int i), (int *y, int value), { y[0] = value; })
+AMBI_KERNEL(add_all, (int i), (const int *x, int *y), { *y += x[i]; })
 AMBI_KERNEL(visit, (int i), (int *seen), {
     if (!seen[i / 2]) seen[i / 2] = 1;
 })
@@ -97,6 +98,7 @@ CAUGHT(one_pair_of_stores_far_apart, "race: * both write y?12345?") {
 
 CAUGHT(storing_equal_values, "race: * both write y?0?") { HERE(ambi_for_each(NULL, 1000, flag, zeros(1), 1)); }
 CAUGHT(storing_what_is_there, "race: * both write y?0?") { HERE(ambi_for_each(NULL, 2, flag, zeros(1), 0)); }
+CAUGHT(adding_nothing, "race: * both write y?0?") { HERE(ambi_for_each(NULL, 1000, add_all, zeros(1000), zeros(1))); }
 CAUGHT(testing_then_setting, "race: ") { HERE(ambi_for_each(NULL, 1000, visit, zeros(500))); }
 CAUGHT(a_plain_maximum, "race: ") { HERE(ambi_for_each(NULL, 1000, greatest, numbers(1000), zeros(1))); }
 CAUGHT(a_plain_append, "race: ") { HERE(ambi_for_each(NULL, 100, append, zeros(1), zeros(100))); }
