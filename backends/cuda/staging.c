@@ -42,24 +42,6 @@ typedef struct piece {
     size_t offset, bytes;
 } piece;
 
-#ifdef __SSE2__
-#include <emmintrin.h>
-
-/* This thread will not read what it writes, so the stores go past the cache, and need not fetch their lines first. */
-static void pass_on(char *to, const char *from, size_t bytes) {
-    enum { LINE = 64 };
-    size_t done = -(uintptr_t)to % LINE < bytes ? -(uintptr_t)to % LINE : bytes;
-    memcpy(to, from, done);
-    for (; bytes - done >= LINE; done += LINE)
-        for (size_t b = done; b < done + LINE; b += sizeof(__m128i))
-            _mm_stream_si128((void *)(to + b), _mm_loadu_si128((const void *)(from + b)));
-    memcpy(to + done, from + done, bytes - done);
-    _mm_sfence();
-}
-#else
-static void pass_on(char *to, const char *from, size_t bytes) { memcpy(to, from, bytes); }
-#endif
-
 static piece claim(transfer *job) {
     size_t offset = atomic_fetch_add(&job->next, job->piece);
     if (offset >= job->bytes || atomic_load(&job->result) != CUDA_SUCCESS) return (piece){0, 0};
@@ -80,7 +62,7 @@ static CUresult upload_pieces(const stager *self) {
         char *buffer = self->buffer + (size_t)side * BUFFER_BYTES;
         CUresult result = CU(EventSynchronize, self->events[side]);
         if (result != CUDA_SUCCESS) return result;
-        pass_on(buffer, job->from + p.offset, p.bytes);
+        memcpy(buffer, job->from + p.offset, p.bytes);
         result = send(self, side, job->to + p.offset, buffer, p.bytes);
         if (result != CUDA_SUCCESS) return result;
     }
@@ -96,7 +78,7 @@ static CUresult download_pieces(const stager *self) {
             result = send(self, side, self->buffer + (size_t)side * BUFFER_BYTES, job->from + next.offset, next.bytes);
         if (result == CUDA_SUCCESS && coming.bytes) result = CU(EventSynchronize, self->events[side ^ 1]);
         if (result != CUDA_SUCCESS) return result;
-        pass_on(job->to + coming.offset, self->buffer + (size_t)(side ^ 1) * BUFFER_BYTES, coming.bytes);
+        memcpy(job->to + coming.offset, self->buffer + (size_t)(side ^ 1) * BUFFER_BYTES, coming.bytes);
         if (!next.bytes) return CUDA_SUCCESS;
         coming = next;
     }
