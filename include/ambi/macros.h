@@ -363,9 +363,11 @@
 static __attribute__((__unused__)) ambi_unit ambi_this_unit_;
 
 enum ambi_enum_probe_ { AMBI_ENUM_PROBE_ };
+__extension__ enum { AMBI_ENUM_NARROW_, AMBI_ENUM_WIDE_ = 0x100000000 };
 #define AMBI_HOST_FLAGS_                                                                          \
     (AMBI_CONTRACT_FLAG_ | AMBI_COMPILER_FLAGS_ | ((char)-1 > 0 ? AMBI_HOST_UNSIGNED_CHAR : 0) |  \
      (sizeof(enum ambi_enum_probe_) < sizeof(int) ? AMBI_HOST_SHORT_ENUMS : 0) |                  \
+     (sizeof(AMBI_ENUM_NARROW_) > sizeof(int) ? AMBI_HOST_UNIFORM_ENUMS : 0) |                    \
      (__STDC_VERSION__ <= 201710L ? AMBI_HOST_BEFORE_C23 : 0))
 
 #define AMBI_PACK_PROBE_(tag) struct tag { long double ambi_member; };

@@ -226,8 +226,11 @@ static const lang_type *define_enum(lang_parser *c, const lang_token *tag, lang_
     bool is_short = attributes.is_packed || (c->host & AMBI_HOST_SHORT_ENUMS);
     lang_type *type = ambi_c_copy_type(c, fixed ? fixed : underlying_type(latest, is_short));
     type->record = LANG_NEW(c->pool, lang_record);
+    bool is_uniform = false;
+    for (const lang_symbol *constant = latest; constant; constant = constant->next)
+        is_uniform |= constant->type != ambi_c_basic(TYPE_INT) && (c->host & AMBI_HOST_UNIFORM_ENUMS);
     for (lang_symbol *constant = latest; constant; constant = constant->next)
-        if (constant->type != ambi_c_basic(TYPE_INT)) constant->type = type;
+        if (is_uniform || constant->type != ambi_c_basic(TYPE_INT)) constant->type = type;
     if (tag) ambi_c_declare(c, ambi_c_symbol(c, SYMBOL_TAG, tag, type));
     return type;
 }

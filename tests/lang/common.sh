@@ -23,7 +23,9 @@ compare() {
     run "$1" compare.o cases.o -lm -o cases
     if [ "${WHOLE:-0}" = 1 ]; then { "$@" $common -E "$file" && ./cases dispatch; }; else ./cases text; fi >unit.c
     sign=$("$@" -w -dM -E - </dev/null | sed -n 's/.*__CHAR_UNSIGNED__.*/-funsigned-char/p')
-    translate "$@" $sign <unit.c
+    enums=uniform-enums
+    echo 'enum { A, B = 0x100000000 }; _Static_assert(sizeof A == 8, "");' | "$@" -w -fsyntax-only -xc - 2>/dev/null || enums=
+    translate "$@" $sign $enums <unit.c
     run $CXX -std=c++17 -fno-strict-aliasing -fno-exceptions $common -I. -I"$srcdir/backends/cuda/device" -c "$here/host.cc"
     run "$1" compare.o cases.o host.o -lm -o cases
     run ./cases

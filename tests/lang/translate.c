@@ -9,6 +9,7 @@
 static uint32_t host_flag(const char *argument) {
     if (strstr(argument, "clang")) return AMBI_HOST_CLANG;
     if (strcmp(argument, "-fshort-enums") == 0) return AMBI_HOST_SHORT_ENUMS;
+    if (strcmp(argument, "uniform-enums") == 0) return AMBI_HOST_UNIFORM_ENUMS;
     return strcmp(argument, "-funsigned-char") == 0 ? AMBI_HOST_UNSIGNED_CHAR : 0;
 }
 
