@@ -89,17 +89,24 @@ static size_t free_bytes(void) {
     return bytes;
 }
 
-static void reuse_in_order(void) {
+/* Blocks are freed with fills still queued, which must not land on what the next owner writes from another stream. */
+static void reuse_in_order(bool on_same_stream) {
+    enum { BLOCKS = 4 };
     ambi_stream *other = ambi_stream_create(NULL);
-    for (int round = 0; round < 8; round++) {
-        char *first = ambi_alloc(NULL, MIB), got = 0;
-        for (int fill = 0; fill < 50; fill++) ambi_fill(NULL, first, 1, 8);
-        ambi_free(NULL, first);
-        char *second = ambi_alloc(round % 2 ? other : NULL, MIB);
-        ambi_upload(other, second, "x", 1);
-        if (round % 4 == 3) ambi_sync(NULL);
-        EXPECT(ambi_device_sync(NULL) == AMBI_OK && ambi_download(other, &got, second, 1) == AMBI_OK && got == 'x');
-        ambi_free(NULL, second);
+    char *blocks[BLOCKS], got = 0;
+    for (int b = 0; b < BLOCKS; b++) blocks[b] = ambi_alloc(NULL, MIB);
+    for (int b = 0; b < BLOCKS; b++) {
+        for (int fill = 0; fill < 100; fill++) ambi_fill(NULL, blocks[b], 1, 8);
+        ambi_free(NULL, blocks[b]);
+    }
+    for (int b = 0; b < BLOCKS; b++) {
+        blocks[b] = ambi_alloc(on_same_stream ? NULL : other, MIB);
+        ambi_upload(other, blocks[b], "x", 1);
+    }
+    EXPECT_OK(ambi_device_sync(NULL));
+    for (int b = 0; b < BLOCKS; b++) {
+        EXPECT(ambi_download(other, &got, blocks[b], 1) == AMBI_OK && got == 'x');
+        ambi_free(other, blocks[b]);
     }
     EXPECT_OK(ambi_stream_destroy(other));
 }
@@ -114,7 +121,8 @@ SCENARIO(pool) {
         EXPECT_OK(ambi_free(NULL, block));
     }
     EXPECT(FAKE(calls)("cuMemAlloc") <= 3 && free_bytes() == all);
-    reuse_in_order();
+    reuse_in_order(true);
+    reuse_in_order(false);
 
     void *whole = ambi_alloc(NULL, all); /* The pool gives back what it kept. */
     EXPECT(whole && free_bytes() == 0 && !ambi_try_alloc(NULL, 1));
