@@ -60,7 +60,7 @@ static const pattern patterns[] = {
     {";", "                ", START "}", "", "", (4 << 20) / 16, "4 MiB"},
 };
 
-/* Each once crashed the front end, or is close to one that did. */
+/* Texts that end too soon. */
 static const char *const malformed[] = {
     "", START, START "\"", START "'\\", START "y[i] = 1 /* ", "struct" START "struct }", "int f(" START "f(1); }",
 };
