@@ -46,11 +46,13 @@ static const lang_symbol *accumulator_at(const lang_node *lvalue) {
     return is_accumulator(symbol) && (pointer == lvalue->a || symbol->accumulator->is_array) ? symbol : NULL;
 }
 
+static bool is_temporary(const lang_symbol *symbol) { return symbol && symbol->kind == SYMBOL_LOCAL && !symbol->name; }
+
 static bool same_payload(const lang_node *a, const lang_node *b) {
     if (a->kind == NODE_MEMBER) return a->member->offset == b->member->offset && a->member->shift == b->member->shift;
     if (a->kind == NODE_CONSTANT) return memcmp(a->wide, b->wide, sizeof a->wide) == 0;
-    if (a->kind == NODE_VARIABLE && !a->symbol->name && !b->symbol->name) return a->symbol->kind == SYMBOL_LOCAL;
-    return (a->kind != NODE_VARIABLE && a->kind != NODE_CALL && a->kind != NODE_FUNCTION) || a->symbol == b->symbol;
+    if (a->kind != NODE_VARIABLE && a->kind != NODE_CALL && a->kind != NODE_FUNCTION) return true;
+    return a->symbol == b->symbol || (is_temporary(a->symbol) && is_temporary(b->symbol));
 }
 
 static bool same_tree(lang_parser *c, const lang_node *a, const lang_node *b) {

@@ -69,15 +69,16 @@ static void choose_union_member(filling *f, const cursor *at) {
 }
 
 static lang_member current_place(filling *f, const cursor *at) {
+    const lang_member *member = at->member;
     if (is_exhausted(at)) ambi_c_refuse(f->c, "an initialiser has more elements than its object; remove the excess");
-    if (is_array(at->type)) {
+    if (!member) {
         int64_t size = ambi_c_size(at->type->target);
         if (at->index + at->repeats > LANG_MAX_TYPE_BYTES / (size ? size : 1))
             ambi_c_refuse(f->c, "an array is too large");
         return (lang_member){.type = at->type->target, .offset = at->offset + at->index * size};
     }
+    lang_member place = *member;
     if (at->type->record->is_union) choose_union_member(f, at);
-    lang_member place = *at->member;
     if (is_array(place.type) && place.type->length < 0)
         ambi_c_refuse(f->c, "a flexible array member cannot be initialised; give it a size");
     place.offset += at->offset;
