@@ -12,7 +12,7 @@ static size_t capacity;
 
 static bool is_mapped(unsigned char *at) {
     unsigned char resident = 0;
-    return mincore(at - (uintptr_t)at % ambi_strict_page, 1, &resident) == 0;
+    return (uintptr_t)at >= ambi_strict_page && mincore(at - (uintptr_t)at % ambi_strict_page, 1, &resident) == 0;
 }
 
 static size_t argument_offset(const run *r, const ambi_pointer_fact *fact) {
