@@ -137,6 +137,9 @@ void ranges() {
 }
 
 void errors() {
+    // The strict backend would stop the program at a bad pointer.
+    ambi_device *cpu = ambi_device_find("cpu");
+    AMBI_USING(ambi_default_stream(cpu));
     int line = 0;
     ambi_set_error_handler([](const ambi_error *error, void *seen) { *static_cast<int *>(seen) = error->line; }, &line);
     EXPECT(ambi_fill(nullptr, nullptr, 0, 1) == AMBI_ERROR_POINTER && line == __LINE__);
@@ -148,11 +151,11 @@ void errors() {
     ambi_site_leave(&before);
 
     // These have an answer with a GPU and without.
-    ambi_device *cpu = ambi_device_find("cpu"), *integrated = ambi_device_integrated();
+    ambi_device *integrated = ambi_device_integrated();
     CUstream_st *native = nullptr;
     EXPECT(!integrated || ambi_device_properties(integrated)->is_integrated);
     EXPECT(ambi_device_enable_peer(cpu, ambi_device_find("strict")) != AMBI_OK);
-    EXPECT(ambi_cuda_native_stream(ambi_default_stream(cpu), &native) == AMBI_ERROR_UNSUPPORTED);
+    EXPECT(ambi_cuda_native_stream(nullptr, &native) == AMBI_ERROR_UNSUPPORTED);
     EXPECT((ambi_cuda_initialize() == AMBI_OK) == ambi_cuda_initialized());
     EXPECT(ambi_cuda_available() || !ambi_cuda_wrap_stream(native));
     ambi_set_error_handler(nullptr, nullptr);
