@@ -15,15 +15,28 @@ enum { RESTING_STREAMS = 32 };
 static ambi_stream *resting, **resting_end = &resting;
 static int resting_count;
 
+static ambi_stream *last_made;
+
+/* A child lacks the threads whose turn it was. */
+static void end_turns(void) {
+    for (ambi_stream *each = last_made; each; each = each->made_before) pthread_mutex_init(&each->turn, NULL);
+}
+
+__attribute__((constructor)) static void watch_forks(void) { pthread_atfork(NULL, NULL, end_turns); }
+
 static ambi_stream *take_storage(void) {
     ambi_lock(LOCK_STREAMS);
     ambi_stream *stream = resting_count > RESTING_STREAMS ? resting : NULL;
     if (stream) {
         resting = stream->next;
         resting_count--;
+    } else if ((stream = calloc(1, sizeof *stream))) {
+        pthread_mutex_init(&stream->turn, NULL);
+        stream->made_before = last_made;
+        last_made = stream;
     }
     ambi_unlock(LOCK_STREAMS);
-    return stream ? stream : calloc(1, sizeof *stream);
+    return stream;
 }
 
 static void retire(ambi_stream *stream) {
@@ -117,9 +130,12 @@ ambi_status ambi_stream_issue(ambi_stream *stream, const work *item) {
         ambi_suspects_note(&stream->suspects, item->name, ambi_call_site());
         ambi_unlock(LOCK_STREAMS);
     }
+    bool takes_turns = !stream->table->stream_sync;
+    if (takes_turns) pthread_mutex_lock(&stream->turn);
     ambi_status status = ambi_setting_number(VARIABLE_PROFILE)
                              ? ambi_profile_run(stream, item)
                              : item->run(stream->table, stream->own, item->data, item->payload);
+    if (takes_turns) pthread_mutex_unlock(&stream->turn);
     if (status != AMBI_OK) return ambi_device_note(stream->device, status);
     return ambi_setting_number(VARIABLE_SYNC) ? ambi_stream_drain(stream) : AMBI_OK;
 }

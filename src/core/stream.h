@@ -6,6 +6,8 @@
 
 #include <ambi/stream.h>
 
+#include <pthread.h>
+
 enum { MAX_SUSPECTS = 12 };
 
 /* Work that may not have finished, and so may be the cause of a fault. */
@@ -28,6 +30,8 @@ struct ambi_stream {
     ambi_backend_stream *own;
     int number; /* Counted from 0 on its device. */
     atomic_bool live;
+    pthread_mutex_t turn;     /* Held while its work runs, if the backend has no streams to keep that in order. */
+    ambi_stream *made_before; /* Among all that were ever made. */
 
     /* Written under LOCK_STREAMS. */
     atomic_bool marked;

@@ -38,7 +38,7 @@ static atomic_bool stopping;
 static void *keep_busy(void *unused) {
     while (!atomic_load(&stopping)) {
         ambi_stream *stream = ambi_stream_create(NULL);
-        EXPECT(moves_data(stream, 100) && ambi_stream_destroy(stream) == AMBI_OK);
+        EXPECT(moves_data(stream, 100) && ambi_stream_destroy(stream) == AMBI_OK && computes(NULL));
     }
     return unused;
 }

@@ -197,6 +197,30 @@ TEST(threads_reducing_at_once_each_get_their_own_answer) {
     for (int w = 0; w < THREADS; w++) ck_assert_int_eq(workers[w].right, ROUNDS);
 }
 
+/* Long from its read to its write, so that two which ran at once would lose one's steps. */
+AMBI_KERNEL(slow_steps, (int i), (uint32_t * x, int steps), {
+    uint32_t value = x[i];
+    for (int s = 0; s < steps; s++) value = value * 3 + 1;
+    x[i] = value;
+})
+
+enum { SLOW_LAUNCHES = 3, SLOW_STEPS = 4000000 };
+
+static void *step_shared(void *x) {
+    for (int s = 0; s < SLOW_LAUNCHES; s++) ambi_for_each(NULL, 1, slow_steps, x, SLOW_STEPS);
+    return NULL;
+}
+
+TEST(work_that_threads_give_one_stream_does_not_overlap) {
+    uint32_t *x = filled(0, sizeof *x), value = 0;
+    pthread_t threads[THREADS];
+    for (int t = 0; t < THREADS; t++) ck_assert_int_eq(pthread_create(&threads[t], NULL, step_shared, x), 0);
+    for (int t = 0; t < THREADS; t++) pthread_join(threads[t], NULL);
+    for (int s = 0; s < THREADS * SLOW_LAUNCHES * SLOW_STEPS; s++) value = value * 3 + 1;
+    ASSERT_HOLDS(x, &value, sizeof value);
+    ASSERT_OK(ambi_free(NULL, x));
+}
+
 TEST(streams_reducing_at_once_each_get_their_own_answer) {
     ambi_stream *streams[THREADS];
     uint32_t *x[THREADS];
