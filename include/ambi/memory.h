@@ -21,7 +21,7 @@ AMBI_API void *ambi_alloc_pinned(ambi_stream *stream, size_t bytes);  /* Host me
 AMBI_API void *ambi_alloc_managed(ambi_stream *stream, size_t bytes); /* Both sides may touch it, in turn. */
 AMBI_API void *ambi_clone(ambi_stream *stream, const void *host, size_t bytes); /* Allocates and uploads. */
 
-/* Frees any of the above after the work on `stream`, or on its own device if that is another. Null does nothing. A
+/* Frees any of the above after the work on `stream`, and on its own device if that is another. Null does nothing. A
  * marked stream frees too, and returns AMBI_OK. */
 AMBI_API ambi_status ambi_free(ambi_stream *stream, const void *pointer);
 

@@ -93,11 +93,14 @@ void *ambi_map(ambi_stream *stream, const void *host, size_t bytes, ambi_directi
     return allocate_from(stream, about, host, direction & AMBI_IN, __func__);
 }
 
-/* The stream to release `taken` on: the given one, or the owner's default stream once its device is idle. */
-static ambi_status owner_stream(ambi_stream **stream, const allocation *taken) {
-    if (*stream && (*stream)->device == taken->device) return AMBI_OK;
-    *stream = atomic_load(&taken->device->default_stream);
-    return ambi_device_wait(taken->device);
+/* The stream to release `taken` on: the given one, which may be null, or else the owner's default stream. */
+static ambi_stream *owner_stream(ambi_stream *given, const allocation *taken) {
+    return given && given->device == taken->device ? given : atomic_load(&taken->device->default_stream);
+}
+
+/* A free succeeds whatever became of the work before it, unless it is the first to learn of a fault. */
+static ambi_status end_wait(ambi_stream *stream, ambi_status status) {
+    return status == AMBI_ERROR_DEVICE_LOST && !ambi_pending()->known ? ambi_stream_end(stream, status) : AMBI_OK;
 }
 
 ambi_status ambi_free(ambi_stream *stream, const void *pointer) {
@@ -108,16 +111,23 @@ ambi_status ambi_free(ambi_stream *stream, const void *pointer) {
     ambi_status status = ambi_allocations_take(pointer, false, &taken);
     if (status != AMBI_OK) return ambi_stream_end(stream, status);
 
-    status = owner_stream(&stream, &taken);
-    release(stream, &taken);
-    return status == AMBI_ERROR_DEVICE_LOST && !ambi_pending()->known ? ambi_stream_end(stream, status) : AMBI_OK;
+    ambi_stream *owner = owner_stream(stream, &taken);
+    if (!stream || stream->device != taken.device) {
+        /* Another device's transfers may be using it as host memory. */
+        if (stream) status = end_wait(stream, ambi_stream_drain(stream));
+        ambi_status theirs = end_wait(owner, ambi_device_wait(taken.device));
+        if (status == AMBI_OK) status = theirs;
+    }
+    release(owner, &taken);
+    return status;
 }
 
 /* `given` is the caller's stream, and may be null; `stream` is the owner's. */
 static ambi_status bring_back(ambi_stream *given, ambi_stream *stream, const allocation *taken) {
     const ambi_allocation *about = &taken->about;
+    if (given != stream) AMBI_TRY(ambi_device_wait(taken->device));
     if (given) AMBI_TRY(ambi_stream_mark(given));
-    AMBI_TRY(ambi_stream_mark(stream));
+    if (given != stream) AMBI_TRY(ambi_device_mark(taken->device));
     if (about->direction & AMBI_OUT && about->bytes && !ambi_allocation_is_lent(taken))
         AMBI_TRY(ambi_transfer_down(stream, ambi_writable(about->host), about->pointer, about->bytes, true));
     AMBI_TRY(ambi_stream_drain(stream));
@@ -133,9 +143,8 @@ ambi_status ambi_unmap(ambi_stream *stream, const void *pointer) {
     status = ambi_allocations_take(pointer, true, &taken);
     if (status != AMBI_OK) return ambi_stream_end(stream, status);
 
-    ambi_stream *owner = stream;
-    status = owner_stream(&owner, &taken);
-    if (status == AMBI_OK) status = bring_back(stream, owner, &taken);
+    ambi_stream *owner = owner_stream(stream, &taken);
+    status = bring_back(stream, owner, &taken);
     release(owner, &taken);
     return ambi_stream_end(stream ? stream : owner, status);
 }

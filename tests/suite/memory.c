@@ -297,3 +297,31 @@ TEST(memory_moves_between_devices_and_backends) {
     ambi_device *others[MAX_OTHERS];
     for (int o = other_devices(others); o-- > 0;) move_between(ambi_default_stream(others[o]));
 }
+
+TEST(freeing_another_devices_pinned_memory_waits_for_the_given_stream) {
+    ambi_device *others[MAX_OTHERS];
+    for (int o = other_devices(others); o-- > 0;) {
+        ambi_stream *theirs = ambi_default_stream(others[o]);
+        void *pinned = ambi_alloc_pinned(NULL, MIB), *there = ambi_alloc(theirs, MIB);
+        bool done = false;
+        ASSERT_OK(ambi_upload_async(theirs, there, memset(pinned, 3, MIB), MIB));
+        ASSERT_OK(ambi_free(theirs, pinned));
+        ASSERT_OK(ambi_stream_poll(theirs, &done));
+        ck_assert(done);
+        ASSERT_FILLED(there, 3, MIB);
+        ASSERT_OK(ambi_free(theirs, there));
+    }
+}
+
+TEST(unmapping_from_another_device_inherits_the_owners_marks) {
+    ambi_device *others[MAX_OTHERS];
+    for (int o = other_devices(others); o-- > 0;) {
+        ambi_stream *theirs = ambi_stream_create(others[o]);
+        int host = 1;
+        void *mapped = ambi_map(theirs, &host, sizeof host, AMBI_INOUT);
+        spoil(theirs);
+        ck_assert_int_eq(ambi_unmap(NULL, mapped), AMBI_ERROR_OUT_OF_MEMORY);
+        ASSERT_OK(ambi_clear_error(NULL));
+        ck_assert_int_eq(ambi_stream_destroy(theirs), AMBI_ERROR_OUT_OF_MEMORY);
+    }
+}
