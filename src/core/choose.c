@@ -45,7 +45,10 @@ static ambi_status open_first(ambi_device *const *devices, size_t count, size_t 
     reasons why = {0};
     for (size_t d = 0; d < count; d++) {
         ambi_device *device = devices[(start + d) % count];
-        if (ambi_device_open(device) == AMBI_OK) {
+        if (atomic_load(&device->lost)) {
+            ambi_fail_native(AMBI_ERROR_DEVICE_LOST, device->loss.native, "%s is unusable: %s", device->name,
+                             device->loss.message);
+        } else if (ambi_device_open(device) == AMBI_OK) {
             *chosen = device;
             return AMBI_OK;
         }

@@ -43,6 +43,7 @@ static void expect_lost(ambi_device *gpu, ambi_stream *other, int *x) {
     EXPECT(ambi_device_problem(gpu) && strstr(ambi_device_problem(gpu), "culprit"));
     EXPECT(ambi_clear_error(NULL) == AMBI_ERROR_DEVICE_LOST);
     EXPECT(ambi_free(NULL, x) == AMBI_OK && ambi_stream_destroy(other) == AMBI_ERROR_DEVICE_LOST);
+    EXPECT(ambi_device_find("auto") && ambi_device_find("auto") != gpu);
     EXPECT(!ambi_set_use_cuda(false) && computes(NULL));
 }
 
