@@ -58,7 +58,8 @@ typedef struct ambi_properties {
     size_t shared_memory_per_block, constant_memory, total_memory;
 } ambi_properties;
 
-/* None of these four initialises the device. The strings are never null. */
+/* None of these four initialises a device that it is given. For null, finding the default device does, and if there is
+ * none the properties are null. The strings are never null. */
 AMBI_API const ambi_properties *ambi_device_properties(ambi_device *device);
 AMBI_API const char *ambi_device_name(ambi_device *device);        /* "cuda:0", "openmp:0" */
 AMBI_API const char *ambi_device_summary(ambi_device *device);     /* One line, for logs. */
@@ -89,7 +90,12 @@ AMBI_END_DECLARATIONS_
 #define ambi_current_device(...) AMBI_HERE_(ambi_current_device(__VA_ARGS__))
 #define ambi_set_current_device(...) AMBI_HERE_(ambi_set_current_device(__VA_ARGS__))
 #define ambi_device_initialize(...) AMBI_HERE_(ambi_device_initialize(__VA_ARGS__))
+#define ambi_device_initialized(...) AMBI_HERE_(ambi_device_initialized(__VA_ARGS__))
+#define ambi_device_problem(...) AMBI_HERE_(ambi_device_problem(__VA_ARGS__))
 #define ambi_device_properties(...) AMBI_HERE_(ambi_device_properties(__VA_ARGS__))
+#define ambi_device_name(...) AMBI_HERE_(ambi_device_name(__VA_ARGS__))
+#define ambi_device_summary(...) AMBI_HERE_(ambi_device_summary(__VA_ARGS__))
+#define ambi_device_description(...) AMBI_HERE_(ambi_device_description(__VA_ARGS__))
 #define ambi_device_memory(...) AMBI_HERE_(ambi_device_memory(__VA_ARGS__))
 #define ambi_device_trim(...) AMBI_HERE_(ambi_device_trim(__VA_ARGS__))
 #define ambi_device_sync(...) AMBI_HERE_(ambi_device_sync(__VA_ARGS__))

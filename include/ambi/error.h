@@ -50,6 +50,7 @@ AMBI_API void ambi_set_error_handler(ambi_error_handler *handler, void *context)
 AMBI_API ambi_status ambi_clear_error(ambi_stream *stream);
 
 AMBI_API void ambi_check_(ambi_status status);
+AMBI_API ambi_status ambi_null_outcome_(void);
 
 AMBI_END_DECLARATIONS_
 
@@ -66,8 +67,9 @@ AMBI_END_DECLARATIONS_
 
 static inline __attribute__((__unused__)) ambi_status ambi_pointer_outcome_(const volatile void *ambi_result) {
     if (ambi_result) return AMBI_OK;
-    /* Only ambi_try_alloc returns null and leaves no error. */
-    return ambi_last_error()->status != AMBI_OK ? ambi_last_error()->status : AMBI_ERROR_OUT_OF_MEMORY;
+    const ambi_status ambi_why = ambi_null_outcome_();
+    if (ambi_why == AMBI_OK) __builtin_unreachable(); /* So that analysers see that null is a failure. */
+    return ambi_why;
 }
 
 static inline __attribute__((__unused__)) ambi_status ambi_status_outcome_(ambi_status ambi_result) {

@@ -176,6 +176,8 @@ static void make_default(ambi_device *device) {
     if (device != atomic_exchange(&default_device, device) && device) ambi_log("using %s", device->summary);
 }
 
+bool ambi_default_is_chosen(void) { return atomic_load(&default_device) != NULL; }
+
 ambi_status ambi_default_device(ambi_device **device) {
     *device = atomic_load(&default_device);
     if (*device) return AMBI_OK;

@@ -39,6 +39,7 @@ ambi_status ambi_device_resolve(ambi_device **device);
 
 /* The process's default device, opened. */
 ambi_status ambi_default_device(ambi_device **device);
+bool ambi_default_is_chosen(void);
 
 /* Chooses among the selector's devices, and opens the choice. */
 ambi_status ambi_device_choose(const char *text, ambi_device **device);

@@ -13,7 +13,8 @@ static _Thread_local struct {
     ambi_site site;
     const char *call;
     bool exiting;
-    ambi_error view; /* Of `last`. */
+    bool last_is_current; /* No failure has gone unreported since. */
+    ambi_error view;      /* Of `last`. */
     failure pending, last;
 } thread;
 
@@ -107,6 +108,7 @@ bool ambi_error_publish(void) {
         pending->printed = handler_is_default() && strcasecmp(error_mode(), "quiet") != 0;
     }
     thread.last = *pending;
+    thread.last_is_current = true;
     const failure *last = &thread.last;
     thread.view = (ambi_error){last->status, last->native, last->message, last->site.file ? last->site.file : "",
                                last->site.line};
@@ -154,10 +156,15 @@ void ambi_set_error_handler(ambi_error_handler *handler, void *context) {
     ambi_unlock(LOCK_HANDLER);
 }
 
+void ambi_error_drop(void) { thread.last_is_current = false; }
+
+/* Only ambi_try_alloc returns null and leaves no error. */
+ambi_status ambi_null_outcome_(void) { return thread.last_is_current ? thread.last.status : AMBI_ERROR_OUT_OF_MEMORY; }
+
 /* A program never exits unexplained, and never says the same thing twice. */
 void ambi_check_(ambi_status status) {
     if (status == AMBI_OK) return;
-    if (thread.last.status != status)
+    if (!thread.last_is_current || thread.last.status != status)
         print(thread.site, ambi_status_name(status));
     else if (!thread.last.printed)
         print(thread.last.site, thread.last.message);

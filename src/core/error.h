@@ -39,6 +39,9 @@ failure *ambi_pending(void);
 bool ambi_error_publish(void);
 void ambi_error_handle(void);
 
+/* The pending failure stays unreported, and a check must not take the last error for it. */
+void ambi_error_drop(void);
+
 /* Both steps, unless `status` is AMBI_OK. Returns `status`. Call it with no lock held. */
 static inline ambi_status ambi_report(ambi_status status) {
     if (status != AMBI_OK && ambi_error_publish()) ambi_error_handle();

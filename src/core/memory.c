@@ -48,7 +48,10 @@ void *ambi_try_alloc(ambi_stream *stream, size_t bytes) {
     ambi_status status = ambi_stream_begin(&stream, __func__);
     if (status == AMBI_OK) {
         status = allocate(stream, (ambi_allocation){.kind = AMBI_MEMORY_DEVICE, .bytes = bytes}, &pointer);
-        if (status == AMBI_ERROR_OUT_OF_MEMORY) return NULL;
+        if (status == AMBI_ERROR_OUT_OF_MEMORY) {
+            ambi_error_drop();
+            return NULL;
+        }
     }
     ambi_stream_end(stream, status);
     return pointer;
@@ -98,6 +101,17 @@ static ambi_stream *owner_stream(ambi_stream *given, const allocation *taken) {
     return given && given->device == taken->device ? given : atomic_load(&taken->device->default_stream);
 }
 
+/* Releasing can do without a stream, so it chooses no default device, but for a refusal to mark. */
+static ambi_status take(ambi_stream **stream, const void *pointer, bool mapping, allocation *taken) {
+    if (ambi_allocations_take(pointer, mapping, taken) == AMBI_OK) {
+        *stream = ambi_stream_if_any(*stream);
+        return AMBI_OK;
+    }
+    const failure why = *ambi_pending();
+    ambi_stream_resolve(stream);
+    return ambi_fail_again(&why);
+}
+
 /* A free succeeds whatever became of the work before it, unless it is the first to learn of a fault. */
 static ambi_status end_wait(ambi_stream *stream, ambi_status status) {
     return status == AMBI_ERROR_DEVICE_LOST && !ambi_pending()->known ? ambi_stream_end(stream, status) : AMBI_OK;
@@ -106,9 +120,8 @@ static ambi_status end_wait(ambi_stream *stream, ambi_status status) {
 ambi_status ambi_free(ambi_stream *stream, const void *pointer) {
     if (!pointer) return AMBI_OK;
     ambi_call_begin(__func__);
-    ambi_stream_resolve(&stream); /* Without a stream, the owner's will do. */
     allocation taken;
-    ambi_status status = ambi_allocations_take(pointer, false, &taken);
+    ambi_status status = take(&stream, pointer, false, &taken);
     if (status != AMBI_OK) return ambi_stream_end(stream, status);
 
     ambi_stream *owner = owner_stream(stream, &taken);
@@ -136,11 +149,13 @@ static ambi_status bring_back(ambi_stream *given, ambi_stream *stream, const all
 }
 
 ambi_status ambi_unmap(ambi_stream *stream, const void *pointer) {
+    if (!pointer) {
+        ambi_status mark = ambi_stream_begin(&stream, __func__);
+        return ambi_stream_end(stream, mark);
+    }
     ambi_call_begin(__func__);
-    ambi_status status = ambi_stream_resolve(&stream);
-    if (!pointer) return ambi_stream_end(stream, stream ? ambi_stream_mark(stream) : status);
     allocation taken;
-    status = ambi_allocations_take(pointer, true, &taken);
+    ambi_status status = take(&stream, pointer, true, &taken);
     if (status != AMBI_OK) return ambi_stream_end(stream, status);
 
     ambi_stream *owner = owner_stream(stream, &taken);

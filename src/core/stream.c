@@ -93,6 +93,11 @@ ambi_status ambi_stream_resolve(ambi_stream **stream) {
     return AMBI_ERROR_ARGUMENT;
 }
 
+ambi_stream *ambi_stream_if_any(ambi_stream *stream) {
+    if (stream || current || ambi_default_is_chosen()) ambi_stream_resolve(&stream);
+    return stream;
+}
+
 void ambi_stream_set_current(ambi_stream *stream) { current = stream; }
 
 ambi_stream *ambi_using_begin_(ambi_stream *stream) {

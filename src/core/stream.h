@@ -46,6 +46,8 @@ ambi_status ambi_stream_make(ambi_device *device, void *const *native, ambi_stre
 
 /* Replaces null with the thread's current stream. On failure *stream is null. */
 ambi_status ambi_stream_resolve(ambi_stream **stream);
+/* For calls that can do without a stream: null if it is destroyed, or if a device would have to be chosen. */
+ambi_stream *ambi_stream_if_any(ambi_stream *stream);
 void ambi_stream_set_current(ambi_stream *stream);
 
 /* Every call that gives a stream work is bracketed by these. The first names the call, resolves the stream, and fails

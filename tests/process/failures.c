@@ -17,7 +17,19 @@ SCENARIO(fail_a_check) {
     puts("went on");
 }
 
-SCENARIO(fail_a_check_of_try_alloc) { AMBI_CHECK(ambi_try_alloc(NULL, SIZE_MAX)); }
+SCENARIO(fail_a_check_of_try_alloc) {
+    EXPECT(!ambi_device_find("an_earlier_error"));
+    AMBI_CHECK(ambi_try_alloc(NULL, SIZE_MAX));
+}
+
+/* With a default device that does not exist. */
+SCENARIO(fail_a_check_after_releasing) {
+    ambi_stream *cpu = ambi_default_stream(ambi_device_find("cpu"));
+    EXPECT_OK(ambi_free(NULL, ambi_alloc(cpu, 1)));
+    EXPECT_OK(ambi_unmap(NULL, ambi_map(cpu, "x", 1, AMBI_IN)));
+    puts(ambi_device_name(NULL));
+    AMBI_CHECK(ambi_sync(NULL));
+}
 
 AMBI_KERNEL(append, (int i), (int *out, AMBI_SUM(int, count)), { out[(*count)++] = i; })
 
