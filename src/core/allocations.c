@@ -64,18 +64,20 @@ static node *in_tree(uintptr_t pointer) {
     return found ? *found : NULL;
 }
 
-/* Of lent arrays that overlap, the one that reaches furthest. */
-static node *holder_of(uintptr_t pointer) {
-    node *found = in_tree(pointer);
-    if (found) return found;
-    for (node *each = lent; each; each = each->next)
-        if (each->start <= pointer && pointer < each->end && (!found || each->end > found->end)) found = each;
-    return found;
+/* Of lent arrays that overlap, the oldest that reaches furthest. One device's pinned memory may be lent to another. */
+static node *holder_of(uintptr_t pointer, const ambi_device *asker) {
+    node *owned = in_tree(pointer), *found = NULL;
+    if (owned && (!asker || owned->value.device == asker)) return owned;
+    for (node *each = lent; each; each = each->next) {
+        if (pointer < each->start || pointer >= each->end || (owned && each->value.device != asker)) continue;
+        if (!found || each->end >= found->end) found = each;
+    }
+    return found ? found : owned;
 }
 
-allocation ambi_allocations_find(uintptr_t pointer) {
+allocation ambi_allocations_find(uintptr_t pointer, const ambi_device *asker) {
     ambi_lock(LOCK_MEMORY);
-    const node *holder = holder_of(pointer);
+    const node *holder = holder_of(pointer, asker);
     allocation found = holder ? holder->value : (allocation){0};
     ambi_unlock(LOCK_MEMORY);
     return found;
@@ -92,11 +94,15 @@ bool ambi_allocations_live(uintptr_t start, uint64_t serial) {
 
 uint64_t ambi_allocations_removed(void) { return atomic_load(&removed_count); }
 
+/* Lent arrays with one start cannot be told apart. The shortest goes first, so that what is still lent stays covered.
+ */
 static node *unlink_node(uintptr_t start, bool mapping) {
-    for (node **link = &lent; mapping && *link; link = &(*link)->next) {
-        node *found = *link;
-        if (found->start != start) continue;
-        *link = found->next;
+    node **shortest = NULL;
+    for (node **link = &lent; mapping && *link; link = &(*link)->next)
+        if ((*link)->start == start && (!shortest || (*link)->end < (*shortest)->end)) shortest = link;
+    if (shortest) {
+        node *found = *shortest;
+        *shortest = found->next;
         return found;
     }
     node *found = in_tree(start);
@@ -106,7 +112,7 @@ static node *unlink_node(uintptr_t start, bool mapping) {
 }
 
 static ambi_status explain_absence(const void *pointer, bool mapping) {
-    allocation found = ambi_allocations_find((uintptr_t)pointer);
+    allocation found = ambi_allocations_find((uintptr_t)pointer, NULL);
     if (!found.device)
         return ambi_fail_pointer(pointer,
                                  mapping ? "%p is not from ambi_map, or was unmapped already"

@@ -25,8 +25,9 @@ ambi_status ambi_allocations_add(const allocation *added);
 /* Removes the mapping, or the other kind of allocation, that starts at `pointer`; or says why there is none. */
 ambi_status ambi_allocations_take(const void *pointer, bool mapping, allocation *taken);
 
-/* The allocation that `pointer` lies in, whose `device` is null if there is none. */
-allocation ambi_allocations_find(uintptr_t pointer);
+/* The allocation that `pointer` lies in, whose `device` is null if there is none. `asker`, which may be null, is the
+ * device that would use it. */
+allocation ambi_allocations_find(uintptr_t pointer, const ambi_device *asker);
 
 bool ambi_allocations_live(uintptr_t start, uint64_t serial);
 uint64_t ambi_allocations_removed(void); /* Rises with each removal. */

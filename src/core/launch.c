@@ -53,7 +53,7 @@ static ambi_status check_pointer(ambi_stream *stream, const ambi_launch *launch,
         return ambi_check_device(stream, pointer + (ptrdiff_t)(r->start - (uintptr_t)pointer), r->end - r->start,
                                  fact->name);
 
-    allocation found = ambi_allocations_find((uintptr_t)pointer);
+    allocation found = ambi_allocations_find((uintptr_t)pointer, stream->device);
     if (!exact) {
         r->start = found.device ? (uintptr_t)found.about.pointer : 0;
         r->end = found.device ? r->start + found.about.bytes : UINTPTR_MAX;

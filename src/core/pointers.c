@@ -16,8 +16,9 @@ static ambi_status check_bounds(const allocation *found, const void *pointer, si
     return with_origin(found);
 }
 
-static ambi_status look_up(const void *pointer, size_t bytes, const char *role, allocation *found) {
-    *found = ambi_allocations_find((uintptr_t)pointer);
+static ambi_status look_up(const ambi_stream *stream, const void *pointer, size_t bytes, const char *role,
+                           allocation *found) {
+    *found = ambi_allocations_find((uintptr_t)pointer, stream->device);
     if (!pointer) return ambi_fail_pointer(pointer, "%s is null", role);
     if (!found->device && (bytes > PTRDIFF_MAX || bytes > UINTPTR_MAX - (uintptr_t)pointer))
         return ambi_fail_pointer(pointer, "%s: %zu bytes from %p run past the end of memory", role, bytes, pointer);
@@ -39,7 +40,7 @@ ambi_status ambi_check_owner(const ambi_stream *stream, const allocation *found,
 
 static ambi_status check_device_side(ambi_stream *stream, const void *pointer, size_t bytes, const char *role,
                                      allocation *found) {
-    AMBI_TRY(look_up(pointer, bytes, role, found));
+    AMBI_TRY(look_up(stream, pointer, bytes, role, found));
     if (found->device) {
         AMBI_TRY(check_bounds(found, pointer, bytes, role));
         return ambi_recording_use(stream, found);
@@ -70,7 +71,7 @@ ambi_status ambi_check_device(ambi_stream *stream, const void *pointer, size_t b
 
 ambi_status ambi_check_host(ambi_stream *stream, const void *pointer, size_t bytes, const char *role) {
     allocation found;
-    AMBI_TRY(look_up(pointer, bytes, role, &found));
+    AMBI_TRY(look_up(stream, pointer, bytes, role, &found));
     if (found.device && ambi_allocation_is_lent(&found)) return AMBI_OK;
     if (ambi_memory_is_device_only(found.device ? found.about.kind : foreign_kind(stream, pointer, AMBI_MEMORY_HOST))) {
         ambi_fail_pointer(pointer, "%s (%p) is device memory, where the host's is needed", role, pointer);
@@ -83,7 +84,7 @@ ambi_status ambi_check_host(ambi_stream *stream, const void *pointer, size_t byt
 
 ambi_status ambi_check_result(ambi_stream *stream, const void *pointer, size_t bytes, const char *role, bool *on_host) {
     allocation found;
-    AMBI_TRY(look_up(pointer, bytes, role, &found));
+    AMBI_TRY(look_up(stream, pointer, bytes, role, &found));
     ambi_memory_kind kind = found.device ? found.about.kind : foreign_kind(stream, pointer, AMBI_MEMORY_HOST);
     *on_host = !ambi_memory_is_device_only(kind);
     if (!*on_host) return ambi_check_device(stream, pointer, bytes, role);

@@ -215,6 +215,29 @@ TEST(mapped_arrays_may_touch_nest_and_be_pinned) {
     free(expected);
 }
 
+TEST(a_mapping_outlasts_a_shorter_one_of_the_same_array) {
+    unsigned char *host = drawn_bytes(7, 100);
+    const void *shorter = ambi_map(NULL, host, 10, AMBI_IN), *longer = ambi_map(NULL, host, 100, AMBI_IN);
+    ASSERT_OK(ambi_unmap(NULL, shorter));
+    ASSERT_HOLDS(longer, host, 100);
+    ASSERT_OK(ambi_unmap(NULL, longer));
+    free(host);
+}
+
+TEST(pinned_memory_can_be_mapped_on_another_device) {
+    ambi_device *others[MAX_OTHERS];
+    for (int o = other_devices(others); o-- > 0;) {
+        ambi_stream *theirs = ambi_default_stream(others[o]);
+        int *pinned = ambi_alloc_pinned(NULL, 4 * sizeof *pinned);
+        int *mapped = ambi_map(theirs, pinned, 4 * sizeof *pinned, AMBI_OUT);
+        ASSERT_OK(ambi_fill(theirs, mapped, 0, 4 * sizeof *mapped));
+        ASSERT_OK(ambi_for_each(theirs, 4, add_index, mapped, mapped));
+        ASSERT_OK(ambi_unmap(theirs, mapped));
+        ck_assert_int_eq(pinned[3], 3);
+        ASSERT_OK(ambi_free(NULL, pinned));
+    }
+}
+
 #define ASSERT_BAD_POINTER(call, words) ASSERT_MARKS(call, AMBI_ERROR_POINTER, words)
 
 TEST(bad_pointers_are_refused_before_a_byte_moves) {
