@@ -20,9 +20,16 @@ static ambi_status look_up(const ambi_stream *stream, const void *pointer, size_
                            allocation *found) {
     *found = ambi_allocations_find((uintptr_t)pointer, stream->device);
     if (!pointer) return ambi_fail_pointer(pointer, "%s is null", role);
-    if (!found->device && (bytes > PTRDIFF_MAX || bytes > UINTPTR_MAX - (uintptr_t)pointer))
+    if (found->device) return AMBI_OK;
+    if (bytes > PTRDIFF_MAX || bytes > UINTPTR_MAX - (uintptr_t)pointer)
         return ambi_fail_pointer(pointer, "%s: %zu bytes from %p run past the end of memory", role, bytes, pointer);
-    return AMBI_OK;
+
+    /* Only a lent array can be part of something larger. */
+    allocation last = ambi_allocations_find((uintptr_t)pointer + bytes - 1, NULL);
+    if (!last.device || ambi_allocation_is_lent(&last)) return AMBI_OK;
+    ambi_fail_pointer(pointer, "%s: %zu bytes start %zu before a %zu-byte allocation, and run into it", role, bytes,
+                      (size_t)((uintptr_t)last.about.pointer - (uintptr_t)pointer), last.about.bytes);
+    return with_origin(&last);
 }
 
 /* What the stream's device makes of memory that is not ambi's. */

@@ -2,6 +2,7 @@
 #include "support.h"
 
 AMBI_KERNEL(add_index, (size_t i), (const int *from, int *to), { to[i] = from[i] + (int)i; })
+AMBI_KERNEL(set_own, (int i), (int *to), { to[i] = i; })
 
 TEST(allocations_are_aligned_and_apart) {
     static const size_t sizes[] = {0, 0, 1, 255, 256, 257, 4096, 100003, MIB, 4 * MIB - 1, 4 * MIB, 9 * MIB + 1};
@@ -256,6 +257,7 @@ TEST(bad_pointers_are_refused_before_a_byte_moves) {
     ASSERT_BAD_POINTER(ambi_download(NULL, host, a + 64, 1024), "support.c:");
     ASSERT_BAD_POINTER(ambi_download_async(NULL, host, a, 2048), "past the end");
     ASSERT_BAD_POINTER(ambi_for_each(NULL, 257, add_index, (int *)b, (int *)a), "add_index");
+    ASSERT_BAD_POINTER(ambi_for_each(NULL, ambi_range1(-1, 256), set_own, (int *)a), "set_own");
     ASSERT_BAD_POINTER(ambi_copy(NULL, a + 99, a, 100), "overlap");
     ASSERT_BAD_POINTER(ambi_copy(NULL, a, a + 99, 100), "overlap");
     ASSERT_BAD_POINTER(ambi_copy(NULL, a, a, 1), "overlap");
