@@ -94,7 +94,7 @@ enum {
     AMBI_HOST_UNSIGNED_CHAR = 1 << 0,
     AMBI_HOST_SHORT_ENUMS = 1 << 1,
     AMBI_HOST_FP_CONTRACT = 1 << 2,      /* The file defined AMBI_FP_CONTRACT. */
-    AMBI_HOST_ASSUMES_DISJOINT = 1 << 3, /* The vectorised loops may reorder accesses through different pointers. */
+    AMBI_HOST_ASSUMES_DISJOINT = 1 << 3, /* The vectorised loops may reorder an iteration's accesses. */
     AMBI_HOST_CLANG = 1 << 4,
     AMBI_HOST_BEFORE_C23 = 1 << 5, /* So `bool` is not a keyword. */
     /* If one constant of an enum is too large for an int, all have the enum's type, as in C23 and from gcc 13 on. */

@@ -13,6 +13,9 @@ enum {
     AMBI_USE_OWN_INDEX = 1 << 3,
     /* Every iteration that ends makes an access, whatever the data. A null pointer is then certain to fault. */
     AMBI_USE_ALWAYS = 1 << 4,
+    /* An iteration writes it at most once, and does not read it both before and after that; or every access is to the
+     * whole of p[i], an integer or a real. Merging neighbouring accesses then changes no result. */
+    AMBI_USE_SIMPLE = 1 << 5,
     AMBI_USE_ANY = AMBI_USE_READ | AMBI_USE_WRITE | AMBI_USE_ATOMIC
 };
 

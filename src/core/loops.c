@@ -64,7 +64,15 @@ static ambi_loop_kind widest_supported(void) { return AMBI_LOOP_VECTOR; }
 static bool may_fuse(ambi_loop *loop) { return !loop; }
 #endif
 
+/* A body may index one in ways that no fact describes. */
+static bool sums_an_array(const ambi_kernel *kernel) {
+    for (uint32_t p = 0; p < kernel->parameter_count; p++)
+        if (kernel->parameters[p].count > 1) return true;
+    return false;
+}
+
 ambi_loop *ambi_host_vector_loop(const ambi_kernel *kernel) {
+    if (kernel->host & AMBI_HOST_ASSUMES_DISJOINT && sums_an_array(kernel)) return NULL;
     uint64_t kind = widest_supported(), limit = ambi_setting_number(VARIABLE_SIMD);
     if (limit && limit - 1 < kind) kind = limit - 1;
     bool trusted = kernel->host & (AMBI_HOST_CLANG | AMBI_HOST_FP_CONTRACT);
@@ -73,13 +81,20 @@ ambi_loop *ambi_host_vector_loop(const ambi_kernel *kernel) {
     return NULL;
 }
 
-/* Told that iterations are independent, gcc also reorders neighbouring accesses within one, which is wrong if two
- * pointers alias and an iteration goes on after writing through one of them. */
+/* Told that iterations are independent, gcc also merges neighbouring accesses within one, such as x[2 * i] and
+ * x[2 * i + 1], across any that it cannot compare with them: one through another pointer, or x[2 * i + k]. */
+static bool survives_merging(const ambi_launch *launch) {
+    const ambi_facts *facts = launch->facts;
+    if (facts->flags & AMBI_FACT_WRITES_LAST) return true;
+    for (const ambi_pointer_fact *fact = facts->pointers; fact < facts->pointers + facts->pointer_count; fact++)
+        if (fact->use & (AMBI_USE_WRITE | AMBI_USE_ATOMIC) && !(fact->use & AMBI_USE_SIMPLE)) return false;
+    return launch->disjoint;
+}
+
 ambi_loop *ambi_host_loop(const ambi_launch *launch, ambi_loop *vector_loop) {
     const ambi_kernel *kernel = launch->kernel;
     const ambi_span *span = &launch->span;
-    bool in_order = !(kernel->host & AMBI_HOST_ASSUMES_DISJOINT) || launch->disjoint ||
-                    launch->facts->flags & AMBI_FACT_WRITES_LAST;
+    bool in_order = !(kernel->host & AMBI_HOST_ASSUMES_DISJOINT) || survives_merging(launch);
     bool too_short = span->end[2] - span->begin[2] < SHORT_ROW && launch->facts->cost < 20;
     if (vector_loop && in_order && !too_short && span->end[2] <= kernel->indices[kernel->rank - 1].max)
         return vector_loop;

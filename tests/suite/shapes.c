@@ -161,6 +161,42 @@ AMBI_KERNEL(scale_and_sum, (size_t i), (uint16_t * x, const uint16_t *y, AMBI_SU
     *total += y[i];
 })
 
+/* With `k` at 0, each has an access that falls on one of two neighbours, and comes between them. */
+AMBI_KERNEL(reads_between_writes, (long i), (int *x, long k), {
+    x[2 * i] = (int)i;
+    const int seen = x[2 * i + k];
+    x[2 * i + 1] = seen + 1;
+})
+AMBI_KERNEL(writes_between_reads, (long i), (int *x, int *y, long k), {
+    const int first = x[2 * i];
+    x[2 * i + 1 + k] = 7;
+    y[i] = first + x[2 * i + 1];
+})
+AMBI_KERNEL(sums_between_sums, (long i), (const int *x, long k, AMBI_SUM_N(int, sums, 2)), {
+    sums[0] += x[i];
+    sums[k] += 3;
+    sums[1] += 2 * x[i];
+})
+
+TEST(an_iteration_keeps_the_order_of_its_accesses_through_one_pointer) {
+    enum { COUNT = 1000 };
+    int *x = filled(0, sizeof(int[COUNT][2])), *y = filled(0, sizeof(int[COUNT])), sums[2] = {0, 0};
+    int pairs[COUNT][2], expected[COUNT], total = 0;
+    for (int i = 0; i < COUNT; i++) {
+        pairs[i][0] = i;
+        pairs[i][1] = i + 1;
+        total += expected[i] = i + 7;
+    }
+    ambi_for_each(NULL, COUNT, reads_between_writes, x, 0);
+    ASSERT_HOLDS(x, pairs, sizeof pairs);
+    ambi_for_each(NULL, COUNT, writes_between_reads, x, y, 0);
+    ASSERT_HOLDS(y, expected, sizeof expected);
+    ASSERT_OK(ambi_for_each(NULL, COUNT, sums_between_sums, y, 0, sums));
+    ck_assert(sums[0] == total + 3 * COUNT && sums[1] == 2 * total);
+    ASSERT_OK(ambi_free(NULL, x));
+    ASSERT_OK(ambi_free(NULL, y));
+}
+
 TEST(a_sum_sees_what_its_iteration_wrote_through_an_alias) {
     enum { MOST = 300000, SPARE = 64, BYTES = (2 * MOST + 2 * SPARE) * sizeof(uint16_t) };
     uint16_t *model = (uint16_t *)drawn_bytes(1, BYTES), *device = cloned(model, BYTES);
