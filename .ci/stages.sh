@@ -14,7 +14,7 @@ minimal=(--without-mpi --without-png)
 skip() { echo "$*" && exit 77; }
 fail() { echo "$*" >&2 && return 1; }
 tracked() { git -C "$root" -c safe.directory="$root" ls-files -- "$@"; }
-build() { make -s -j "$cores" "$@"; }
+build() { make -s -j "$cores" LIBTOOLFLAGS=--quiet "$@"; }
 configure() { "$tarball/configure" --quiet --enable-werror "$@"; }
 has_cuda() { command -v nvcc >/dev/null || [ -x /usr/local/cuda/bin/nvcc ]; }
 
@@ -181,4 +181,5 @@ stage_shellcheck() {
 stage_manuals() {
     if groff -t -man -ww -z "$root"/man/*.[1-9] 2>&1 | grep .; then fail "groff finds these faults"; fi
     python3 -c 'import ast, sys; ast.parse(sys.stdin.read())' <"$root/packaging/spack/package.py"
+    grep -F "version(\"$("$tarball/configure" --version | sed -n '1s/.* //p')\")" "$root/packaging/spack/package.py"
 }
