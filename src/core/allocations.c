@@ -75,11 +75,32 @@ static node *holder_of(uintptr_t pointer, const ambi_device *asker) {
     return found ? found : owned;
 }
 
+/* A thread's latest finds, good until anything is removed. They spare a launch a lock for each of its pointers. */
+enum { RECENT = 8 };
+typedef struct recent_finds {
+    uint64_t removed;
+    unsigned count;
+    allocation each[RECENT];
+} recent_finds;
+
 allocation ambi_allocations_find(uintptr_t pointer, const ambi_device *asker) {
+    static _Thread_local recent_finds own;
+    recent_finds *recent = &own;
+    uint64_t removed = atomic_load(&removed_count);
+    if (recent->removed != removed) {
+        recent->removed = removed;
+        recent->count = 0;
+    }
+    for (unsigned r = 0; r < recent->count && r < RECENT; r++) {
+        const allocation *each = &recent->each[r];
+        if (pointer - (uintptr_t)each->about.pointer < each->about.bytes && each->device == asker) return *each;
+    }
+
     ambi_lock(LOCK_MEMORY);
     const node *holder = holder_of(pointer, asker);
     allocation found = holder ? holder->value : (allocation){0};
     ambi_unlock(LOCK_MEMORY);
+    if (found.device && !ambi_allocation_is_lent(&found)) recent->each[recent->count++ % RECENT] = found;
     return found;
 }
 
@@ -130,9 +151,9 @@ static ambi_status explain_absence(const void *pointer, bool mapping) {
 ambi_status ambi_allocations_take(const void *pointer, bool mapping, allocation *taken) {
     ambi_lock(LOCK_MEMORY);
     node *found = unlink_node((uintptr_t)pointer, mapping);
+    if (found) atomic_fetch_add(&removed_count, 1);
     ambi_unlock(LOCK_MEMORY);
     if (!found) return explain_absence(pointer, mapping);
-    atomic_fetch_add(&removed_count, 1);
     *taken = found->value;
     free(found);
     ambi_profile_memory(taken, false);
