@@ -98,6 +98,7 @@ static void settle(flow *f, const arguments *list) {
         f->is_unsettled = f->has_written = f->writes_early = false;
         for (uint32_t i = 0; i < list->count; i++) {
             list->objects[i]->use &= ~(uint32_t)AMBI_USE_ALWAYS;
+            list->objects[i]->order = (struct flow_order){0};
             if (f->is_coarse) ambi_c_flow_escape(f, start_of(list->objects[i]));
         }
         bool loaded_pointers = f->loads_pointers;
@@ -112,6 +113,8 @@ static void draw_facts(const flow *f, const arguments *list, ambi_facts *facts) 
         const flow_object *object = list->objects[i];
         uint32_t lost = object->is_escaped ? indirect : 0, use = object->use | lost;
         if ((use & AMBI_USE_ANY) && !lost && !object->leaves_own_index) use |= AMBI_USE_OWN_INDEX;
+        bool is_one_number = use & AMBI_USE_OWN_INDEX && !object->order.is_split;
+        if (is_one_number || (!lost && !object->order.is_tangled && !f->has_gotos)) use |= AMBI_USE_SIMPLE;
         list->facts[i].use = use;
     }
     facts->pointers = list->facts;

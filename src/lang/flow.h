@@ -44,6 +44,11 @@ struct flow_object {
     uint32_t element_size;
     bool is_private; /* Only its own function can name it. */
     bool is_escaped, has_hidden_pointers, leaves_own_index, is_written_by_shared;
+    struct flow_order {
+        bool was_read, was_written; /* So far in this pass, on any path. */
+        bool is_tangled;            /* Written twice, or read both before and after a write. */
+        bool is_split;              /* Some access is not to the whole of one number. */
+    } order;
     struct flow_event *events[2]; /* Reads and writes in the open spans, latest first. */
 };
 

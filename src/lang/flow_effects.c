@@ -81,7 +81,18 @@ static bool is_at_own_index(const flow_object *object, const flow_access *access
            low >= 0 && high <= size;
 }
 
+static void note_order(const flow *f, flow_object *object, const flow_access *access) {
+    struct flow_order *order = &object->order;
+    bool writes = access->use != AMBI_USE_READ;
+    order->is_split |= !access->type || !is_real(access->type) || access->size != object->element_size;
+    order->is_tangled |= f->in_shared || (writes && (f->loops || f->spans || !access->type));
+    order->is_tangled |= order->was_written && (writes || order->was_read);
+    order->was_read |= !writes && !order->was_written;
+    order->was_written |= writes;
+}
+
 static void note_external(flow *f, flow_object *object, const flow_access *access) {
+    note_order(f, object, access);
     object->use |= access->use;
     object->leaves_own_index |= !is_at_own_index(object, access);
     if (!f->in_shared && !f->conditions && !f->jumps && access->address.targets->count == 1 &&

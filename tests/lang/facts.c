@@ -84,6 +84,17 @@ static const expectation flags[] = {
     {"int f(int n) { int (*p)(int) = f; return n ? p(n - 1) : 0; } @ int i @ int n @ { f(n); }", "URW"},
 };
 
+/* S for each pointer that is AMBI_USE_SIMPLE. */
+static const expectation simple[] = {
+    {XY("x[i] += 1; y[i] -= x[i]; x[i] *= y[i];"), "SS"},
+    {XY("x[n + i] += 1; y[n + i] = 2; n = y[n + i];"), "SS"},
+    {XY("x[2 * i] = 1; x[2 * i + 1] = 2; y[2 * i + n] = y[2 * i]; n = y[2 * i + 1];"), "--"},
+    {XY("for (int k = 0; k < 2; k++) y[2 * i + k] = x[k];"), "S-"},
+    {XY("again: x[i] += 1; y[n] = 1; if (n--) goto again;"), "S-"},
+    {XY("void (*f)(double *, double) = put; f(y + n, x[i]);"), "S-"},
+    {WITH("cell *c; cell *d; int n", "d[i] = c[i]; c[i].v[0] = 1; c[i].v[n] = 2;"), "-S"},
+};
+
 static const struct {
     const char *sample;
     uint32_t cost;
@@ -131,6 +142,17 @@ START_TEST(flags_of_kernels) {
 }
 END_TEST
 
+START_TEST(simple_uses) {
+    sample *s = accepted(simple[_i].sample);
+    const ambi_facts *facts = ambi_lang_facts(s->kernel);
+    char summary[8] = "";
+    for (uint32_t k = 0; k < facts->pointer_count; k++)
+        summary[k] = facts->pointers[k].use & AMBI_USE_SIMPLE ? 'S' : '-';
+    ck_assert_msg(strcmp(summary, simple[_i].summary) == 0, "%s gives %s", s->descriptor.body.text, summary);
+    sample_close(s);
+}
+END_TEST
+
 START_TEST(costs_of_kernels) {
     sample *s = accepted(costs[_i].sample);
     ck_assert_uint_eq(ambi_lang_facts(s->kernel)->cost, costs[_i].cost);
@@ -152,6 +174,7 @@ END_TEST
 void add_fact_tests(TCase *tests) {
     tcase_add_loop_test(tests, uses_of_pointers, 0, COUNT_OF(uses));
     tcase_add_loop_test(tests, flags_of_kernels, 0, COUNT_OF(flags));
+    tcase_add_loop_test(tests, simple_uses, 0, COUNT_OF(simple));
     tcase_add_loop_test(tests, costs_of_kernels, 0, COUNT_OF(costs));
     tcase_add_test(tests, places_of_pointers);
 }
