@@ -40,6 +40,17 @@ static bool own_elements(const ambi_launch *launch, const char *pointer, int64_t
     return r->end > r->start;
 }
 
+/* Lent arrays may touch, so a pointer to the start of one may be meant as the end of another. */
+static reach whole_of(const allocation *found, uintptr_t pointer, bool written) {
+    if (!found->device) return (reach){0, UINTPTR_MAX, written};
+    uintptr_t start = (uintptr_t)found->about.pointer, end = start + found->about.bytes;
+    if (pointer == start && ambi_allocation_is_lent(found)) {
+        allocation before = ambi_allocations_find(pointer - 1, found->device);
+        if (before.device) start = (uintptr_t)before.about.pointer;
+    }
+    return (reach){start, end, written};
+}
+
 /* Only what is certain to go wrong is refused: a pointer may be null or out of range if the body guards its use. */
 static ambi_status check_pointer(ambi_stream *stream, const ambi_launch *launch, const ambi_pointer_fact *fact,
                                  reach *r) {
@@ -54,10 +65,7 @@ static ambi_status check_pointer(ambi_stream *stream, const ambi_launch *launch,
                                  fact->name);
 
     allocation found = ambi_allocations_find((uintptr_t)pointer, stream->device);
-    if (!exact) {
-        r->start = found.device ? (uintptr_t)found.about.pointer : 0;
-        r->end = found.device ? r->start + found.about.bytes : UINTPTR_MAX;
-    }
+    if (!exact) *r = whole_of(&found, (uintptr_t)pointer, r->written);
     if (!found.device) return AMBI_OK;
     AMBI_TRY(ambi_check_owner(stream, &found, pointer, fact->name));
     return ambi_recording_use(stream, &found);

@@ -197,6 +197,25 @@ TEST(an_iteration_keeps_the_order_of_its_accesses_through_one_pointer) {
     ASSERT_OK(ambi_free(NULL, y));
 }
 
+AMBI_KERNEL(reads_from_the_end, (long i), (const int *end, int *x, int *y, long length), {
+    const int first = end[2 * i - length];
+    x[2 * i + 1] = 7;
+    y[i] = first + end[2 * i + 1 - length];
+})
+
+TEST(a_pointer_to_the_end_of_a_mapping_aliases_it_whatever_follows) {
+    enum { COUNT = 1000, SPAN = 2 * COUNT };
+    int host[SPAN + COUNT] = {0}, *y = filled(0, sizeof(int[COUNT])), expected[COUNT];
+    for (int i = 0; i < COUNT; i++) expected[i] = 7;
+    int *x = ambi_map(NULL, host, sizeof(int[SPAN]), AMBI_INOUT);
+    const int *next = ambi_map(NULL, host + SPAN, sizeof(int[COUNT]), AMBI_IN);
+    ambi_for_each(NULL, COUNT, reads_from_the_end, x + SPAN, x, y, SPAN);
+    ASSERT_HOLDS(y, expected, sizeof expected);
+    ASSERT_OK(ambi_unmap(NULL, next));
+    ASSERT_OK(ambi_unmap(NULL, x));
+    ASSERT_OK(ambi_free(NULL, y));
+}
+
 TEST(a_sum_sees_what_its_iteration_wrote_through_an_alias) {
     enum { MOST = 300000, SPARE = 64, BYTES = (2 * MOST + 2 * SPARE) * sizeof(uint16_t) };
     uint16_t *model = (uint16_t *)drawn_bytes(1, BYTES), *device = cloned(model, BYTES);
