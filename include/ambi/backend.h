@@ -83,7 +83,7 @@ typedef struct ambi_services {
     /* A line on stderr, under AMBI_VERBOSE only. */
     void (*log)(const char *format, ...) __attribute__((__format__(__printf__, 1, 2)));
 
-    /* The user's call in progress on this thread: its name, which lasts for the process, and its place. */
+    /* The user's call in progress on this thread: its name and its place. The strings last for the process. */
     const char *(*call_name)(void);
     ambi_site (*call_site)(void);
 

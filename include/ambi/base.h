@@ -35,7 +35,7 @@ typedef struct ambi_site {
 } ambi_site;
 
 /* Sets the place that this thread's calls are charged to, and returns the one before, which ambi_site_leave restores.
- * Each call is also a macro that does this. Bindings for other languages may too. `file` must stay valid for good. */
+ * Each call is also a macro that does this. Bindings for other languages may too. `file` must stay valid until then. */
 AMBI_API ambi_site ambi_site_enter(const char *file, int line);
 AMBI_API void ambi_site_leave(const ambi_site *before);
 

@@ -1,6 +1,7 @@
 /* Wording failures, keeping each thread's last one, and handing them to the handler. */
 #include "error.h"
 
+#include "names.h"
 #include "process.h"
 #include "variables.h"
 
@@ -33,12 +34,12 @@ void ambi_site_leave(const ambi_site *before) { thread.site = *before; }
 
 void ambi_call_begin(const char *name) { thread.call = name; }
 const char *ambi_call_name(void) { return thread.call ? thread.call : "ambi"; }
-ambi_site ambi_call_site(void) { return thread.site; }
+ambi_site ambi_call_site(void) { return (ambi_site){ambi_lasting_name(thread.site.file), thread.site.line}; }
 failure *ambi_pending(void) { return &thread.pending; }
 
 __attribute__((format(printf, 3, 0))) static ambi_status word(ambi_status status, int native, const char *format,
                                                               va_list values) {
-    failure fresh = {.status = status, .native = native, .site = thread.site};
+    failure fresh = {.status = status, .native = native, .site = ambi_call_site()};
     vsnprintf(fresh.message, sizeof fresh.message, format, values); /* The values may quote the pending message. */
     thread.pending = fresh;
     return status;

@@ -69,6 +69,23 @@ TEST(a_failure_reaches_the_handler_once_with_its_place) {
     ck_assert(ambi_status_name((ambi_status)-1) && ambi_status_name((ambi_status)1000));
 }
 
+/* As when the module that made the call has been closed. */
+TEST(a_place_outlives_the_callers_file_name) {
+    char file[] = "module.c";
+    const ambi_site before = ambi_site_enter(file, 7);
+    void *block = (ambi_alloc)(NULL, 8);
+    listen_for_errors();
+    ck_assert_ptr_null((ambi_alloc)(NULL, SIZE_MAX));
+    ambi_site_leave(&before);
+    memset(file, 'x', sizeof file - 1);
+
+    ck_assert(ambi_sync(NULL) == AMBI_ERROR_OUT_OF_MEMORY && errors_heard() == 1);
+    ck_assert_str_eq(ambi_last_error()->file, "module.c");
+    ASSERT_OK(ambi_clear_error(NULL));
+    if (survives_pointer_errors(NULL)) ASSERT_MARKS(ambi_fill(NULL, block, 0, 9), AMBI_ERROR_POINTER, "(module.c:7)");
+    ASSERT_OK(ambi_free(NULL, block));
+}
+
 static void assert_all_is_skipped(unsigned char *x, ambi_status mark) {
     unsigned char host[8] = {5, 5, 5, 5, 5, 5, 5, 5};
     int count = 3;
