@@ -17,10 +17,11 @@ typedef struct flow_set {
 } flow_set;
 
 /* An integer, or a byte offset into one of `targets`: scale * index + at + period * (any integer). Where low < high,
- * accesses stay within those offsets from scale * index. Integers target the unknown object. */
+ * accesses stay within those offsets from scale * index + stride * (any integer). Integers target the unknown object.
+ */
 typedef struct flow_value {
     const flow_set *targets; /* Null for no value at all, such as a null pointer. */
-    int32_t scale, at, period, low, high;
+    int32_t scale, at, period, low, high, stride;
     const lang_member *source; /* The member from which an unknown pointer was loaded, if there is just one. */
 } flow_value;
 
@@ -105,8 +106,12 @@ bool ambi_c_flow_extent(const flow_value *address, int64_t size, int64_t *low, i
 static inline flow_value any_number(const flow *f) { return (flow_value){.targets = &f->unknown->alone, .period = 1}; }
 static inline flow_value start_of(const flow_object *object) { return (flow_value){.targets = &object->alone}; }
 
+static inline bool has_same_bounds(const flow_value *a, const flow_value *b) {
+    return a->low == b->low && a->high == b->high && a->stride == b->stride;
+}
+
 static inline bool is_same_offset(const flow_value *a, const flow_value *b) {
-    return a->scale == b->scale && a->at == b->at && a->period == b->period && a->low == b->low && a->high == b->high &&
+    return a->scale == b->scale && a->at == b->at && a->period == b->period && has_same_bounds(a, b) &&
            a->source == b->source;
 }
 

@@ -19,7 +19,7 @@ static bool is_small(int64_t value) { return value > -LARGEST && value < LARGEST
 static flow_value offset_value(const flow_set *targets, int64_t scale, int64_t at, int64_t period) {
     if (period && is_small(period)) at = (at % period + period) % period;
     if (!is_small(scale) || !is_small(at) || !is_small(period)) return (flow_value){.targets = targets, .period = 1};
-    return (flow_value){targets, (int32_t)scale, (int32_t)at, (int32_t)period, 0, 0, NULL};
+    return (flow_value){targets, (int32_t)scale, (int32_t)at, (int32_t)period, 0, 0, 0, NULL};
 }
 
 flow_object *ambi_c_flow_object(flow *f, flow_object_kind kind, const char *name) {
@@ -57,6 +57,12 @@ static const flow_set *set_union(flow *f, const flow_set *a, const flow_set *b) 
     return set;
 }
 
+static void keep_bounds(flow_value *value, const flow_value *from) {
+    value->low = from->low;
+    value->high = from->high;
+    value->stride = from->stride;
+}
+
 flow_value ambi_c_flow_join(flow *f, flow_value a, flow_value b) {
     if (!a.targets || !b.targets) return a.targets ? a : b;
     bool is_parallel = a.scale == b.scale;
@@ -64,10 +70,7 @@ flow_value ambi_c_flow_join(flow *f, flow_value a, flow_value b) {
     if (!is_parallel) period = gcd(period, gcd(a.scale, b.scale));
     flow_value value = offset_value(set_union(f, a.targets, b.targets), is_parallel ? a.scale : 0, a.at, period);
     value.source = a.source == b.source ? a.source : NULL;
-    if (is_parallel && value.scale == a.scale && a.low == b.low && a.high == b.high) {
-        value.low = a.low;
-        value.high = a.high;
-    }
+    if (is_parallel && value.scale == a.scale && has_same_bounds(&a, &b)) keep_bounds(&value, &a);
     return value;
 }
 
@@ -80,10 +83,7 @@ flow_value ambi_c_flow_add(flow_value base, flow_value step, int64_t factor) {
     }
     flow_value value = offset_value(base.targets, base.scale + scale, base.at + factor * step.at, period);
     value.source = base.source;
-    if (value.scale == base.scale) {
-        value.low = base.low;
-        value.high = base.high;
-    }
+    if (value.scale == base.scale) keep_bounds(&value, &base);
     return value;
 }
 
@@ -91,10 +91,17 @@ bool ambi_c_flow_extent(const flow_value *address, int64_t size, int64_t *low, i
     bool is_exact = address->period == 0 && size != FLOW_ANY_SIZE;
     *low = is_exact ? address->at : address->low;
     *high = is_exact ? address->at + size : address->high;
-    return is_exact || (*low < *high && size != FLOW_ANY_SIZE);
+    return is_exact || (*low < *high && !address->stride && size != FLOW_ANY_SIZE);
 }
 
-bool ambi_c_flow_may_overlap(const flow_value *a, int64_t a_size, const flow_value *b, int64_t b_size) {
+/* The places where an access may lie: all of each array that bounds it, or else where it starts. */
+static flow_value region_of(const flow_value *address, int64_t *size) {
+    if (!address->stride || *size == FLOW_ANY_SIZE) return *address;
+    *size = (int64_t)address->high - address->low;
+    return (flow_value){.scale = address->scale, .at = address->low, .period = address->stride};
+}
+
+static bool offsets_may_overlap(const flow_value *a, int64_t a_size, const flow_value *b, int64_t b_size) {
     int64_t a_low = 0, a_high = 0, b_low = 0, b_high = 0;
     if (a->scale == b->scale && ambi_c_flow_extent(a, a_size, &a_low, &a_high) &&
         ambi_c_flow_extent(b, b_size, &b_low, &b_high) && (a_high <= b_low || b_high <= a_low))
@@ -103,4 +110,11 @@ bool ambi_c_flow_may_overlap(const flow_value *a, int64_t a_size, const flow_val
     if (period == 0) return distance < a_size && -distance < b_size;
     distance = (distance % period + period) % period;
     return distance < a_size || period - distance < b_size;
+}
+
+bool ambi_c_flow_may_overlap(const flow_value *a, int64_t a_size, const flow_value *b, int64_t b_size) {
+    if (!offsets_may_overlap(a, a_size, b, b_size)) return false;
+    if (!a->stride && !b->stride) return true;
+    flow_value a_region = region_of(a, &a_size), b_region = region_of(b, &b_size);
+    return offsets_may_overlap(&a_region, a_size, &b_region, b_size);
 }

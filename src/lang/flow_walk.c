@@ -54,9 +54,10 @@ static flow_value load(flow *f, const lang_node *lvalue) {
 static flow_value take_address(flow *f, const lang_node *lvalue) {
     flow_value address = address_of(f, lvalue);
     const lang_type *type = lvalue->type;
-    bool has_bounds = address.low < address.high;
-    if (is_array(type) && type->length > 1 && type->size < FLOW_ANY_SIZE / 2 && !address.period &&
-        (lvalue->kind == NODE_MEMBER || !has_bounds)) {
+    bool has_bounds = address.low < address.high, is_member = lvalue->kind == NODE_MEMBER;
+    if (is_array(type) && type->length > 1 && type->size < FLOW_ANY_SIZE / 2 &&
+        (address.period ? is_member && (!has_bounds || address.stride) : is_member || !has_bounds)) {
+        address.stride = address.period;
         address.low = address.at;
         address.high = address.at + (int32_t)type->size;
     }
@@ -67,7 +68,7 @@ static flow_value convert(flow *f, const lang_node *node) {
     const lang_type *from = node->a->type, *to = node->type;
     flow_value value = ambi_c_flow_value(f, node->a);
     if (is_data_pointer(from) && is_data_pointer(to)) {
-        if (ambi_c_size(from->target) != ambi_c_size(to->target)) value.low = value.high = 0;
+        if (ambi_c_size(from->target) != ambi_c_size(to->target)) value.low = value.high = value.stride = 0;
         return value;
     }
     if (is_data_pointer(from) && !is_void(to) && to->kind != TYPE_BOOL) ambi_c_flow_escape(f, value);

@@ -144,6 +144,9 @@ static const verdict sequencing[] = {
     {CALLS("struct { int *start, *fill; } *b = (void *)z; y[b->start[i] + next(&b->fill[i])] = i;"), NULL},
     {CALLS("handle *h = (void *)z; int *p = h[i].p; y[i] = next(p) - next(h->p);"), "unsequenced"},
     {CALLS("int **p = (void *)z; y[i] = next(p[i]) - next(p[0]);"), "unsequenced"},
+    {CALLS("struct { int v[3], seed; } *p = (void *)z; p += y[i]; y[i] = p->v[t++] * next(&p->seed);"), NULL},
+    {CALLS("struct { int v[3], w[2]; } *p = (void *)z; p += y[i]; y[i] = p->v[y[i]] * next(&p->w[y[i]]);"), NULL},
+    {CALLS("struct { int v[3], w[2]; } *p = (void *)z; p += y[i]; y[i] = p->v[y[i]] * next(&p[1].v[2]);"), "'z'"},
 };
 
 START_TEST(names_must_be_shared) { expect_verdict(names[_i]); }
