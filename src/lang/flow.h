@@ -44,7 +44,9 @@ struct flow_object {
     flow_cell *cells; /* For a local's pointers, by rising offset. */
     uint32_t element_size;
     bool is_private; /* Only its own function can name it. */
-    bool is_escaped, has_hidden_pointers, leaves_own_index, is_written_by_shared;
+    bool is_escaped, has_hidden_pointers, leaves_own_index;
+    flow_value shared_writes;  /* Where shared frames write it, if they do, */
+    int64_t shared_write_size; /* and the most at once. */
     struct flow_order {
         bool was_read, was_written; /* So far in this pass, on any path. */
         bool is_tangled;            /* Written twice, or read both before and after a write. */
@@ -68,6 +70,9 @@ typedef struct flow_access {
     const lang_type *type; /* Null for bytes. */
     uint32_t use;
 } flow_access;
+
+/* What a callee may write: nothing, what the argument's target points to, or that target as well. */
+typedef enum flow_loan { LOAN_READ, LOAN_WRITE_BEYOND, LOAN_WRITE } flow_loan;
 
 enum { FLOW_ANY_SIZE = INT32_MAX, FLOW_MAX_CELLS = 512 };
 
@@ -138,7 +143,7 @@ void ambi_c_flow_copy_bytes(flow *f, const flow_access *to, const flow_access *f
 /* flow_effects.c */
 void ambi_c_flow_access(flow *f, const flow_access *access);
 /* Notes what a callee that is followed apart may do with an argument. */
-void ambi_c_flow_lend(flow *f, flow_value argument, bool may_write);
+void ambi_c_flow_lend(flow *f, flow_value argument, flow_loan loan);
 
 /* flow_walk.c */
 flow_value ambi_c_flow_value(flow *f, const lang_node *node);

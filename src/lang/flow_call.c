@@ -87,6 +87,12 @@ void ambi_c_flow_return(flow *f, const lang_type *type, flow_value value) {
     if (!is_void(type)) ambi_c_flow_store(f, start_of(f->frame->result), type, value);
 }
 
+static flow_loan loan_of(const lang_function *function, const lang_type *type) {
+    if (function->is_pure) return LOAN_READ;
+    return is_pointer(type) && (innermost_type(type->target)->qualifiers & QUALIFIER_CONST) ? LOAN_WRITE_BEYOND
+                                                                                            : LOAN_WRITE;
+}
+
 static flow_value call_function(flow *f, const lang_node *call, const lang_symbol *symbol,
                                 const flow_value *arguments) {
     flow_frame *frame = frame_for(f, call, symbol);
@@ -98,7 +104,8 @@ static flow_value call_function(flow *f, const lang_node *call, const lang_symbo
         ambi_c_flow_store(f, start_of(ambi_c_flow_variable(f, frame, parameter)), parameter->type, argument);
         if (!frame->caller && f->spans && (ambi_c_holds(parameter->type) & HOLDS_POINTER)) {
             flow_value copy = start_of(ambi_c_flow_variable(f, frame, parameter));
-            ambi_c_flow_lend(f, is_record(parameter->type) ? copy : argument, !symbol->function->is_pure);
+            ambi_c_flow_lend(f, is_record(parameter->type) ? copy : argument,
+                             loan_of(symbol->function, parameter->type));
         }
     }
     if (frame->caller) run_frame(f, frame);

@@ -105,13 +105,21 @@ static void note_external(flow *f, flow_object *object, const flow_access *acces
     }
 }
 
+static void note_shared_write(flow *f, flow_object *object, const flow_access *access) {
+    const flow_value old = object->shared_writes;
+    flow_value place = object->kind == OBJECT_UNKNOWN || f->is_coarse ? any_number(f) : access->address;
+    place.targets = &object->alone;
+    object->shared_writes = ambi_c_flow_join(f, old, place);
+    f->is_unsettled |= !is_same_offset(&old, &object->shared_writes) || access->size > object->shared_write_size;
+    if (access->size > object->shared_write_size) object->shared_write_size = access->size;
+}
+
 void ambi_c_flow_access(flow *f, const flow_access *access) {
     bool writes = access->use != AMBI_USE_READ, is_external = false;
     if (access->size == 0) return;
     FLOW_EACH_TARGET(object, access->address) {
         note_event(f, object, access);
-        if (writes && f->in_shared && !object->is_private && !object->is_written_by_shared)
-            object->is_written_by_shared = f->is_unsettled = true;
+        if (writes && f->in_shared && !object->is_private) note_shared_write(f, object, access);
         if (object->kind > OBJECT_ARGUMENT) continue;
         note_external(f, object, access);
         is_external = true;
@@ -122,19 +130,22 @@ void ambi_c_flow_access(flow *f, const flow_access *access) {
     f->has_written |= writes;
 }
 
-void ambi_c_flow_lend(flow *f, flow_value argument, bool may_write) {
+void ambi_c_flow_lend(flow *f, flow_value argument, flow_loan loan) {
     lang_link *pending = NULL;
     uint64_t now = ++f->time;
     ambi_c_link(f->c->pool, &pending, &argument);
     while (pending) {
         flow_value pointer = *(flow_value *)pending->item;
+        bool may_write = pending->item == &argument ? loan == LOAN_WRITE : loan != LOAN_READ;
         pending = pending->next;
         FLOW_EACH_TARGET(object, pointer) {
+            if (may_write && object->shared_write_size)
+                note_event(f, object,
+                           &(flow_access){object->shared_writes, object->shared_write_size, NULL, AMBI_USE_WRITE});
             if (object->visited_at == now) continue;
             object->visited_at = now;
             ambi_c_spend(f->c, 1 + object->cell_count);
-            uint32_t use = may_write && object->is_written_by_shared ? AMBI_USE_WRITE : AMBI_USE_READ;
-            note_event(f, object, &(flow_access){any_number(f), FLOW_ANY_SIZE, NULL, use});
+            note_event(f, object, &(flow_access){any_number(f), FLOW_ANY_SIZE, NULL, AMBI_USE_READ});
             for (uint32_t i = 0; i < object->cell_count; i++) {
                 (void)ambi_c_flow_read_cell(f, &object->cells[i]);
                 ambi_c_link(f->c->pool, &pending, &object->cells[i].value);

@@ -108,14 +108,17 @@ static const verdict statements[] = {
     {BODY("printf(\"\", 1,2,3,4,5,6,7,8, 1,2,3,4,5,6,7,8, 1,2,3,4,5,6,7,8, 1,2,3,4,5,6,7,8, 9);"), "at most 32"},
 };
 
-#define CALLS(body)                                                                                          \
-    "typedef struct { int a, b; double x; } state; typedef struct { int *p; } handle;"                       \
-    "static int next(int *s) { return ++*s; } static int peek(const int *s) { return *s; }"                  \
-    "static int twice(int *s) { int a = next(s); return a + next(s); }"                                      \
-    "static int via(handle h) { return next(h.p); } static int f(int a, int b) { return a - b; }"            \
-    "static int own(int k) { int s = k; return next(&s); }"                                                  \
-    "static int down(int n, int *s) { return n ? down(n - 1, s) : next(s); }"                                \
-    "static int sum(const int *v, int n) { return n < 2 ? *v : sum(v, n / 2) + sum(v + n / 2, n - n / 2); }" \
+#define CALLS(body)                                                                                                \
+    "typedef struct { int a, b; double x; } state; typedef struct { int *p; } handle;"                             \
+    "static int next(int *s) { return ++*s; } static int peek(const int *s) { return *s; }"                        \
+    "static int twice(int *s) { int a = next(s); return a + next(s); }"                                            \
+    "static int via(handle h) { return next(h.p); } static int f(int a, int b) { return a - b; }"                  \
+    "static int own(int k) { int s = k; return next(&s); }"                                                        \
+    "static int down(int n, int *s) { return n ? down(n - 1, s) : next(s); }"                                      \
+    "static int sum(const int *v, int n) { return n < 2 ? *v : sum(v, n / 2) + sum(v + n / 2, n - n / 2); }"       \
+    "static int walk(state *g, int n) { return n ? g->b * walk(g, n - 1) : next(&g->a); }"                         \
+    "static int trace(const int *ray, int *s) { int r = *ray; return next(&r) < next(s) ? r * trace(&r, s) : 1; }" \
+    "static int deep(const handle *h, int n) { return n ? deep(h, n - 1) : next(h->p); }"                          \
     "@ int i @ int *y; int *z; state *all @ { int s = 0, t = 1, v[2] = {0}; state g = {0};" body "}"
 
 static const verdict sequencing[] = {
@@ -144,6 +147,10 @@ static const verdict sequencing[] = {
     {CALLS("struct { int *start, *fill; } *b = (void *)z; y[b->start[i] + next(&b->fill[i])] = i;"), NULL},
     {CALLS("handle *h = (void *)z; int *p = h[i].p; y[i] = next(p) - next(h->p);"), "unsequenced"},
     {CALLS("int **p = (void *)z; y[i] = next(p[i]) - next(p[0]);"), "unsequenced"},
+    {CALLS("y[i] = trace(&t, &s) + walk(&g, 3) + g.x;"), NULL},
+    {CALLS("int (*p)(state *, int) = walk; y[i] = p(&g, 3) + g.a;"), "'g'"},
+    {CALLS("int (*p)(const int *, int *) = trace; y[i] = p(&t, &s) + s;"), "'s'"},
+    {CALLS("int (*p)(const handle *, int) = deep; handle h = {&s}; y[i] = p(&h, 3) + s;"), "'s'"},
     {CALLS("struct { int v[3], seed; } *p = (void *)z; p += y[i]; y[i] = p->v[t++] * next(&p->seed);"), NULL},
     {CALLS("struct { int v[3], w[2]; } *p = (void *)z; p += y[i]; y[i] = p->v[y[i]] * next(&p->w[y[i]]);"), NULL},
     {CALLS("struct { int v[3], w[2]; } *p = (void *)z; p += y[i]; y[i] = p->v[y[i]] * next(&p[1].v[2]);"), "'z'"},
