@@ -44,6 +44,7 @@ struct flow_object {
     flow_cell *cells; /* For a local's pointers, by rising offset. */
     uint32_t element_size;
     bool is_private; /* Only its own function can name it. */
+    bool is_watched; /* A statement expression among unordered operands writes it. */
     bool is_escaped, has_hidden_pointers, leaves_own_index;
     flow_value shared_writes;  /* Where shared frames write it, if they do, */
     int64_t shared_write_size; /* and the most at once. */
@@ -89,6 +90,8 @@ typedef struct flow {
     uint64_t time, spans_start;
     flow_span *spans;
     int depth, height;     /* Of the calls being followed, and of their trees together. */
+    int inline_depth;      /* The depth of the innermost statement expression among unordered operands, or 0. */
+    bool watches;          /* Some object is watched. */
     int conditions, loops; /* Around the current node. */
     unsigned jumps;        /* Those that may have skipped the current node. */
     bool in_shared;

@@ -66,7 +66,11 @@ static void check_events(flow *f, flow_object *object, const flow_access *access
 
 static void note_event(flow *f, flow_object *object, const flow_access *access) {
     bool writes = access->use != AMBI_USE_READ;
-    if (!f->spans || object->is_private || object->kind == OBJECT_TABLES) return;
+    if (!f->spans || object->kind == OBJECT_TABLES) return;
+    if (object->is_private && !object->is_watched) {
+        if (!writes || !f->inline_depth || f->inline_depth != f->depth) return;
+        object->is_watched = f->watches = f->is_unsettled = true;
+    }
     check_events(f, object, access, false);
     check_events(f, object, access, true);
     flow_event *event = LANG_NEW(f->c->pool, flow_event);

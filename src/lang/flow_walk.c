@@ -24,8 +24,13 @@ static flow_value address_of(flow *f, const lang_node *node) {
     }
 }
 
+/* Whether it is a variable that no other operand can change. */
+static bool is_undisturbed(const flow *f, const lang_node *lvalue) {
+    return lvalue->kind == NODE_VARIABLE && !lvalue->symbol->is_addressed && !f->inline_depth && !f->watches;
+}
+
 static void touch(flow *f, const lang_node *lvalue, flow_value address, uint32_t use) {
-    if (lvalue->kind == NODE_VARIABLE && !lvalue->symbol->is_addressed) return;
+    if (is_undisturbed(f, lvalue)) return;
     flow_access access = {address, ambi_c_size(lvalue->type), lvalue->type, use};
     if (is_bit_field(lvalue)) access.size = (lvalue->member->shift + lvalue->member->width + 7) / 8;
     if (access.size > FLOW_ANY_SIZE) access.size = FLOW_ANY_SIZE;
@@ -39,8 +44,7 @@ static const lang_type *stored_type(const lang_node *lvalue) {
 }
 
 static flow_value load(flow *f, const lang_node *lvalue) {
-    if (lvalue->kind == NODE_VARIABLE && !lvalue->symbol->is_addressed && is_floating(lvalue->type))
-        return any_number(f);
+    if (is_undisturbed(f, lvalue) && is_floating(lvalue->type)) return any_number(f);
     flow_value address = address_of(f, lvalue);
     touch(f, lvalue, address, AMBI_USE_READ);
     flow_value value = ambi_c_flow_load(f, address, stored_type(lvalue));
@@ -132,6 +136,17 @@ static flow_value run_unsequenced(flow *f, const lang_node *node) {
     return value;
 }
 
+/* Compilers order a statement expression among other operands as they do a call. */
+static flow_value run_inline(flow *f, const lang_node *node) {
+    int depth = f->depth, inline_depth = f->inline_depth;
+    if (f->spans) f->inline_depth = ++f->depth;
+    (void)run_list(f, node->a);
+    flow_value value = run_list(f, node->b);
+    f->depth = depth;
+    f->inline_depth = inline_depth;
+    return value;
+}
+
 /* Runs one of several alternatives, and adds to `*has_written` whether it wrote. */
 static flow_value run_branch(flow *f, const lang_node *node, bool *has_written) {
     bool before = f->has_written;
@@ -205,7 +220,7 @@ flow_value ambi_c_flow_value(flow *f, const lang_node *node) {
     case NODE_CHOICE: return choose(f, node);
     case NODE_CALL: return ambi_c_flow_call(f, node);
     case NODE_SEQUENCE: return node->flags & FLAG_UNSEQUENCED ? run_unsequenced(f, node) : run_list(f, node->a);
-    case NODE_STATEMENTS: (void)run_list(f, node->a); return run_list(f, node->b);
+    case NODE_STATEMENTS: return run_inline(f, node);
     case NODE_UNARY:
     case NODE_BLOCK: (void)run_list(f, node->a); break;
     case NODE_IF: run_if(f, node); break;

@@ -240,16 +240,34 @@ static bool covers(const lang_setting *setting, int64_t size) {
     return end == size;
 }
 
+static int64_t first_bit(const lang_setting *setting) { return 8 * setting->place.offset + setting->place.shift; }
+
+static bool is_in_order(const lang_setting *setting) {
+    for (; setting && setting->next; setting = setting->next)
+        if (first_bit(setting->next) < first_bit(setting)) return false;
+    return true;
+}
+
+/* Compilers evaluate values in the order of their places, not as written. Where the two differ, a value with side
+ * effects counts as a call, so that a conflict is refused. */
+static lang_node *as_call(lang_parser *c, lang_node *value) {
+    if (!value || !(value->flags & FLAG_EFFECTS)) return value;
+    lang_node *node = ambi_c_node(c, NODE_STATEMENTS, value->type, NULL, value);
+    node->scope = c->scope;
+    return node;
+}
+
 lang_node *ambi_c_initialize_local(lang_parser *c, lang_symbol *local, const lang_setting *settings) {
     if (!is_aggregate(local->type)) return ambi_c_assign(c, ambi_c_variable(c, local), settings->value);
     lang_list steps = {0};
+    bool is_ordered = is_in_order(settings);
     if (!settings || !covers(settings, ambi_c_size(local->type)))
         append(&steps, ambi_c_node(c, NODE_ZERO, NULL, ambi_c_variable(c, local), NULL));
     for (const lang_setting *setting = settings; setting; setting = setting->next) {
         lang_node *place = ambi_c_variable(c, local);
         if (setting->place.type != local->type) place = ambi_c_place(c, place, &setting->place);
-        append(&steps,
-               setting->value ? ambi_c_assign(c, place, setting->value) : ambi_c_node(c, NODE_ZERO, NULL, place, NULL));
+        lang_node *value = is_ordered ? setting->value : as_call(c, setting->value);
+        append(&steps, value ? ambi_c_assign(c, place, value) : ambi_c_node(c, NODE_ZERO, NULL, place, NULL));
     }
     for (lang_node *item = steps.first; item; item = item->next) ambi_c_discard(item);
     if (steps.first == steps.last) return steps.first;
