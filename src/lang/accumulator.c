@@ -11,6 +11,7 @@ typedef struct fold {
     const lang_node *place; /* What is assigned to. */
     ambi_parameter_kind kind;
     int calls;
+    bool is_only_compared; /* The old value is never stored back. */
 } fold;
 
 static void check(lang_parser *c, const lang_node *node);
@@ -106,7 +107,9 @@ static bool carries(const fold *f, const lang_type *type) {
         return is_complex(type) >= is_complex(own) && is_arithmetic(type) &&
                real_type(type)->kind >= real_type(own)->kind;
     if (f->kind == AMBI_PARAMETER_SUM) return is_integer(type) && type->size >= own->size && type->kind != TYPE_BOOL;
-    if (!is_integer(type)) return is_floating(type);
+    /* A minimum starts from the largest integer, which must not round up out of range. */
+    if (!is_integer(type))
+        return is_floating(type) && (f->kind == AMBI_PARAMETER_MAX || f->is_only_compared || type->size > own->size);
     return type->is_signed == own->is_signed ? type->size >= own->size : type->is_signed && type->size > own->size;
 }
 
@@ -240,7 +243,8 @@ static bool is_fold(const fold *f, const lang_node *node) {
 
 static fold fold_into(lang_parser *c, const lang_node *place) {
     const lang_symbol *accumulator = accumulator_at(place);
-    return (fold){c, accumulator, place, accumulator ? (ambi_parameter_kind)accumulator->accumulator->kind : 0, 0};
+    return (fold){c, accumulator, place, accumulator ? (ambi_parameter_kind)accumulator->accumulator->kind : 0,
+                  0, false};
 }
 
 static void check_index(const fold *f) {
@@ -261,6 +265,13 @@ static void check_store(const fold *f, const lang_node *store) {
                          "adding a floating value to the integer accumulator '%s' would round partial sums; cast the "
                          "value, or make the accumulator a double",
                          symbol_name(f->accumulator));
+    const lang_node *value = without_conversions(store->b);
+    if (f->kind == AMBI_PARAMETER_MIN && is_integer(store->type) && is_floating(value->type) &&
+        !carries(f, value->type) && mentions(f, value))
+        ambi_c_refuse_at(
+            f->c, store->token,
+            "the integer accumulator '%s' does not survive a trip through %s; cast the other value, and use ambi_min",
+            symbol_name(f->accumulator), value->type->name);
     bool folds = store->kind == NODE_UPDATE ? adds && is_clean(f, store->b) : is_fold(f, store->b);
     if (!folds || !(store->flags & FLAG_DISCARDED)) refuse_use(f->c, store, f->accumulator);
 }
@@ -275,6 +286,7 @@ static bool is_guarded_fold(lang_parser *c, const lang_node *test, const lang_no
         if (is_left ? !is_clean(&f, test->b) || !ambi_c_is_pure(test->b, false) : !is_clean(&f, test->a)) return false;
         test = without_conversions(is_left ? test->a : test->b);
     }
+    f.is_only_compared = true;
     lang_node old = {.kind = NODE_LOAD, .type = store->type, .a = store->a};
     return is_selection(&f, test, store->b, &old);
 }

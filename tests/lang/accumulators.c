@@ -9,7 +9,7 @@
     "static void add(double *p) { *p += 1; } static double bump(double *p) { return ++*p; }"                          \
     "static double plus_one(const double *p) { double t = *p; add(&t); return t; }"                                   \
     "@ int i @ double *x; +double s; +int n; +double _Complex z; #int bins; <double lo; >double hi; <float f;"        \
-    ">int top; &best b @ {" body "}"
+    ">int top; <int least; <long steps; &best b @ {" body "}"
 
 #define TEN_TERMS "+ x[0] + x[1] + x[2] + x[3] + x[4] + x[5] + x[6] + x[7] + x[8] + x[9] "
 
@@ -29,6 +29,7 @@ static const char *const folds[] = {
     FOLD("*hi = ({ __typeof__(*hi) p = (*hi); __typeof__(x[i]) q = (x[i]); (void)(&p == &q); p > q ? p : q; });"),
     FOLD("*hi = larger(*hi, x[i]); *lo = lesser(x[i], *lo); if (larger(1, x[i]) > *hi) *hi = larger(1, x[i]);"),
     FOLD("*hi = *hi > plus_one(x + i) ? *hi : plus_one(x + i);"),
+    FOLD("*least = fmin(*least, x[i]); *top = fmaxf(*top, x[i]); if (x[i] < *steps) *steps = x[i];"),
     FOLD("*b = merge(*b, (best){x[i], i}); best c = {1, 2}; *b = merge(c, merge(*b, c));"),
 };
 
@@ -55,6 +56,9 @@ static const verdict misuses[] = {
     {FOLD("bins[4]++;"), "outside the accumulator 'bins'"},
     {FOLD("bins[0] = bins[1] + 1;"), "'bins'"},
     {FOLD("bins[bins[0]]++;"), "'bins'"},
+    {FOLD("*steps = fmin(*steps, x[i]);"), "'steps' does not survive a trip through double"},
+    {FOLD("*steps = x[i] < *steps ? x[i] : *steps;"), "'steps'"},
+    {FOLD("*least = fminf(*least, x[i]);"), "'least'"},
     {FOLD("*lo += 1;"), "'lo'"},
     {FOLD("*lo = fmax(*lo, x[i]);"), "ambi_min(*lo, x)"},
     {FOLD("*lo = larger(*lo, x[i]);"), "'lo'"},
