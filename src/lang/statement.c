@@ -200,7 +200,6 @@ static lang_node *parse_do(lang_parser *c, int unroll) {
 static lang_node *parse_for(lang_parser *c, int unroll) {
     lang_list statements = {0};
     ambi_c_expect(c, '(');
-    c->scope++;
     if (is_at_declaration(c)) {
         ambi_c_declaration(c, &statements);
     } else if (!take(c, ';')) {
@@ -216,10 +215,22 @@ static lang_node *parse_for(lang_parser *c, int unroll) {
         step && step->kind == NODE_UPDATE && step->a->kind == NODE_VARIABLE ? step->a->symbol : NULL;
     uint32_t writes = counter ? counter->writes : 0;
     lang_node *loop = loop_node(c, condition, parse_substatement(c), step, unroll);
-    ambi_c_leave_scope(c);
     if (counter && counter->writes == writes) ambi_c_count_trips(loop, statements.last);
     append(&statements, loop);
     return block_of(c, statements.first);
+}
+
+/* Each of these is a scope of its own, even for a type that its condition defines. */
+static lang_node *parse_control(lang_parser *c, int unroll) {
+    int kind = advance(c)->kind;
+    c->scope++;
+    lang_node *statement = kind == KEY_IF       ? parse_if(c)
+                           : kind == KEY_SWITCH ? parse_switch(c)
+                           : kind == KEY_FOR    ? parse_for(c, unroll)
+                           : kind == KEY_WHILE  ? parse_while(c, unroll)
+                                                : parse_do(c, unroll);
+    ambi_c_leave_scope(c);
+    return statement;
 }
 
 static lang_node *parse_return(lang_parser *c) {
@@ -253,11 +264,8 @@ static lang_node *parse_statement(lang_parser *c) {
     while (is_at(c, TOKEN_UNROLL)) unroll = advance(c)->unroll;
     ambi_c_attributes(c, &ignored);
     if (is_at(c, '{')) return block_of(c, parse_block(c, (lang_list){0}, NULL));
-    if (take(c, KEY_IF)) return parse_if(c);
-    if (take(c, KEY_SWITCH)) return parse_switch(c);
-    if (take(c, KEY_FOR)) return parse_for(c, unroll);
-    if (take(c, KEY_WHILE)) return parse_while(c, unroll);
-    if (take(c, KEY_DO)) return parse_do(c, unroll);
+    if (is_at(c, KEY_IF) || is_at(c, KEY_SWITCH) || is_at(c, KEY_FOR) || is_at(c, KEY_WHILE) || is_at(c, KEY_DO))
+        return parse_control(c, unroll);
     lang_node *statement = parse_simple_statement(c);
     ambi_c_expect(c, ';');
     return statement;

@@ -88,3 +88,10 @@ CASE(statement_expressions, {
     y[3] = ({ if (x < 0) return; x; });
     _Pragma("GCC unroll 2") for (int k = 0; k < x; k++) y[4] += k;
 })
+
+CASE(scope_of_a_condition, {
+    int k = 1;
+    if (sizeof(enum { k = 7 })) y[0] = k;
+    while (sizeof(enum { k = 8 }) && y[1] < x) y[1] += k;
+    y[2] = k;
+})
