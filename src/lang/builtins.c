@@ -108,9 +108,9 @@ static const struct function_group {
     {"abs ", "ii", FAMILY_SINGLE, ROLE_PURE, 1},
     {"labs imaxabs ", "ll", FAMILY_SINGLE, ROLE_PURE, 1},
     {"llabs ", "LL", FAMILY_SINGLE, ROLE_PURE, 1},
-    {"bswap16 ", "hh", FAMILY_SINGLE, ROLE_PURE, 1},
-    {"bswap32 ", "uu", FAMILY_SINGLE, ROLE_PURE, 1},
-    {"bswap64 ", "zz", FAMILY_SINGLE, ROLE_PURE, 1},
+    {"bswap16 bswap_16 uint16_identity ", "hh", FAMILY_SINGLE, ROLE_PURE, 1},
+    {"bswap32 bswap_32 uint32_identity ", "uu", FAMILY_SINGLE, ROLE_PURE, 1},
+    {"bswap64 bswap_64 uint64_identity ", "zz", FAMILY_SINGLE, ROLE_PURE, 1},
     {"memcpy memmove ", "ppkz", FAMILY_SINGLE, ROLE_COPY, 4},
     {"memset ", "ppiz", FAMILY_SINGLE, ROLE_PURE, 4},
     {"memcmp ", "ikkz", FAMILY_SINGLE, ROLE_PURE, 4},
@@ -125,7 +125,8 @@ static const struct function_group {
 /* Without a leading __ these are not the library's, so a program may use them outside the shared text. */
 static const char only_with_prefix[] =
     "inf huge_val nans powi complex isinf_sign issignaling iseqsig fpclassify classify popcount clz ctz parity clrsb "
-    "bswap16 bswap32 bswap64 printf_chk assert_fail trap unreachable ";
+    "bswap16 bswap32 bswap64 bswap_16 bswap_32 bswap_64 uint16_identity uint32_identity uint64_identity "
+    "printf_chk assert_fail trap unreachable ";
 
 static const struct {
     const char *text;

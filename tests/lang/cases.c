@@ -2,7 +2,9 @@
 #include "case.h"
 
 #include <assert.h>
+#include <byteswap.h>
 #include <complex.h>
+#include <endian.h>
 #include <float.h>
 #include <inttypes.h>
 #include <limits.h>

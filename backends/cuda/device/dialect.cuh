@@ -88,6 +88,12 @@ AMBI_FOR(class T) int ambi_clrsb(T x) { return ambi_clz(x >> (8 * sizeof x - 1) 
 AMBI_FOR(class T) T ambi_bswap16(T x) { return T(x << 8 | x >> 8); }
 AMBI_FOR(class T) T ambi_bswap32(T x) { return __byte_perm(x, 0, 0x0123); }
 AMBI_FOR(class T) T ambi_bswap64(T x) { return (T)ambi_bswap32((unsigned)x) << 32 | ambi_bswap32((unsigned)(x >> 32)); }
+#define ambi_bswap_16 ambi_bswap16
+#define ambi_bswap_32 ambi_bswap32
+#define ambi_bswap_64 ambi_bswap64
+#define ambi_uint16_identity(...) (__VA_ARGS__)
+#define ambi_uint32_identity ambi_uint16_identity
+#define ambi_uint64_identity ambi_uint16_identity
 
 // Classes of floating numbers.
 template <class T> struct ambi_traits {

@@ -70,6 +70,14 @@ CASE(bits, {
     y[7] = __builtin_bswap64(w), y[8] = sizeof(char[__builtin_ctz(8) + __builtin_clz(1)]);
 })
 
+#ifdef htobe32
+CASE(byte_order, {
+    uint64_t w = (uint64_t)(x + 4) * 0x123456789abcu;
+    y[0] = htobe16(w), y[1] = be32toh(w), y[2] = htobe64(w), y[3] = bswap_32(w);
+    y[4] = le16toh(w), y[5] = htole32(w), y[6] = le64toh(w);
+})
+#endif
+
 CASE(memory_and_text, {
     double v[4] = {x, 1, 2, 3};
     uint64_t word;
