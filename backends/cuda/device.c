@@ -76,6 +76,8 @@ static ambi_status open_device(int ordinal, ambi_backend_device **opened) {
     CUcontext context = NULL;
     AMBI_TRY(describe(ordinal, &about));
     CU_TRY(DeviceGet, &handle, ordinal);
+    int shares_managed = 0;
+    CU_TRY(DeviceGetAttribute, &shares_managed, CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS, handle);
     CUresult result = CU(DevicePrimaryCtxRetain, &context, handle);
     if (result == CUDA_ERROR_DEVICE_UNAVAILABLE)
         return ambi_cuda_services->fail(AMBI_ERROR_NO_DEVICE, (int)result,
@@ -90,6 +92,7 @@ static ambi_status open_device(int ordinal, ambi_backend_device **opened) {
     device->ordinal = ordinal;
     device->target = 10 * about.capability_major + about.capability_minor;
     device->processors = about.processors;
+    device->shares_managed = shares_managed;
     device->handle = handle;
     device->context = context;
     pthread_mutex_init(&device->capturing, NULL);

@@ -184,7 +184,8 @@ static ambi_status run_for_host(plan *p) {
     size_t bytes = bytes_for(p->launch->kernel, 1);
     AMBI_TRY(ambi_cuda_pool_take(p->stream, BLOCK_PINNED, bytes + sizeof(unsigned), &totals));
     p->geometry.totals = totals->pointer;
-    p->geometry.announce = !(p->launch->facts->flags & AMBI_FACT_PRINTS); /* Only the driver's wait prints. */
+    p->geometry.announce = p->stream->device->shares_managed &&
+                           !(p->launch->facts->flags & AMBI_FACT_PRINTS); /* Only the driver's wait prints. */
     unsigned *word = (void *)(p->geometry.totals + bytes);
     *word = 0;
     ambi_status status = start_folding(p);

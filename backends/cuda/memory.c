@@ -3,13 +3,15 @@
 
 #include <stdlib.h>
 
+/* The driver lays allocations end to end. Without a byte to spare, the core would take a pointer to the end of one for
+ * the start of the next. */
 ambi_status ambi_cuda_alloc(ambi_backend_stream *stream, ambi_allocation *allocation) {
     ENTER_STREAM(stream);
     block_kind kind = allocation->kind == AMBI_MEMORY_PINNED    ? BLOCK_PINNED
                       : allocation->kind == AMBI_MEMORY_MANAGED ? BLOCK_MANAGED
                                                                 : BLOCK_DEVICE;
     block *taken = NULL;
-    AMBI_TRY(ambi_cuda_pool_take(stream, kind, allocation->bytes, &taken));
+    AMBI_TRY(ambi_cuda_pool_take(stream, kind, allocation->bytes + 1, &taken));
     allocation->pointer = taken->pointer;
     allocation->capacity = taken->capacity;
     allocation->own = taken;

@@ -13,6 +13,7 @@ enum { MAX_STAGERS = 15 };
 
 struct ambi_backend_device {
     int ordinal, target, processors; /* The target is 90 for compute capability 9.0. */
+    int shares_managed; /* The host may touch managed memory before the driver counts a kernel as finished. */
     CUdevice handle;
     CUcontext context;
     pool pool;
@@ -39,6 +40,11 @@ struct ambi_backend_stream {
     block *partials;
     block *held; /* While capturing: scratch that the graph will use. */
 };
+
+/* Whether it is another thread's per-thread stream, which this one can only wait for along with the whole device. */
+static inline bool ambi_cuda_is_elsewhere(const ambi_backend_stream *stream) {
+    return stream->handle == CU_STREAM_PER_THREAD && !pthread_equal(stream->thread, pthread_self());
+}
 
 /* Enters the stream's context for the rest of the block. */
 #define ENTER_STREAM(stream)          \

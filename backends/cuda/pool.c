@@ -190,7 +190,8 @@ void ambi_cuda_pool_put_after(ambi_backend_stream *stream, block *used) {
     if (stream->is_capturing) {
         used->next = stream->held;
         stream->held = used;
-    } else if (CU(StreamQuery, stream->handle) == CUDA_SUCCESS) {
+    } else if (ambi_cuda_is_elsewhere(stream) ? ambi_cuda_driver.CtxSynchronize() == CUDA_SUCCESS
+                                              : CU(StreamQuery, stream->handle) == CUDA_SUCCESS) {
         ambi_cuda_pool_put(&stream->device->pool, used);
     } else if ((used->freed || CU(EventCreate, &used->freed, CU_EVENT_DISABLE_TIMING) == CUDA_SUCCESS) &&
                CU(EventRecord, used->freed, stream->handle) == CUDA_SUCCESS) {

@@ -64,7 +64,7 @@ ambi_status ambi_cuda_stream_wrap(ambi_backend_device *device, void *native, amb
 }
 
 ambi_status ambi_cuda_check_thread(const ambi_backend_stream *stream) {
-    if (stream->handle != CU_STREAM_PER_THREAD || pthread_equal(stream->thread, pthread_self())) return AMBI_OK;
+    if (!ambi_cuda_is_elsewhere(stream)) return AMBI_OK;
     return FAIL(AMBI_ERROR_ARGUMENT, "a per-thread stream can be used only by the thread that wrapped it");
 }
 

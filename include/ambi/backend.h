@@ -154,7 +154,8 @@ typedef struct ambi_backend {
     ambi_status (*native_ordinal)(void *native, int *ordinal);
     ambi_status (*stream_wrap)(ambi_backend_device *device, void *native, ambi_backend_stream **stream);
 
-    /* Memory. Required: `alloc`, which gives memory that no unfinished work touches; `free`, which takes effect after
+    /* Memory. Required: `alloc`, which gives memory that no unfinished work touches, and that does not start
+     * where another allocation ends; `free`, which takes effect after
      * the stream's work and cannot fail; `fill`; and `copy`. */
     ambi_status (*alloc)(ambi_backend_stream *stream, ambi_allocation *allocation);
     void (*free)(ambi_backend_stream *stream, const ambi_allocation *allocation);

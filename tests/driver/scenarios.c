@@ -124,7 +124,7 @@ SCENARIO(pool) {
     reuse_in_order(true);
     reuse_in_order(false);
 
-    void *whole = ambi_alloc(NULL, all); /* The pool gives back what it kept. */
+    void *whole = ambi_alloc(NULL, all - 1); /* The pool gives back what it kept. */
     EXPECT(whole && free_bytes() == 0 && !ambi_try_alloc(NULL, 1));
     EXPECT(!ambi_alloc(NULL, MIB) && last_error_says("0 free of 268435456"));
     EXPECT(ambi_free(NULL, whole) == AMBI_OK && ambi_clear_error(NULL) == AMBI_OK && moves_data(NULL, MIB));

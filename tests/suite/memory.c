@@ -20,6 +20,18 @@ TEST(allocations_are_aligned_and_apart) {
     }
 }
 
+/* Else a pointer to the end of one would pass for the start of the other. */
+TEST(no_allocation_starts_where_another_ends) {
+    static const size_t sizes[] = {512, 4096, 2 * MIB};
+    for (size_t s = 0; s < LENGTH(sizes); s++) {
+        char *blocks[8];
+        for (size_t a = 0; a < LENGTH(blocks); a++) ck_assert_ptr_nonnull(blocks[a] = ambi_alloc(NULL, sizes[s]));
+        for (size_t a = 0; a < LENGTH(blocks); a++)
+            for (size_t b = 0; b < LENGTH(blocks); b++) ck_assert_ptr_ne(blocks[a] + sizes[s], blocks[b]);
+        for (size_t a = 0; a < LENGTH(blocks); a++) ASSERT_OK(ambi_free(NULL, blocks[a]));
+    }
+}
+
 TEST(zero_bytes_accept_null) {
     int value = 1;
     ASSERT_OK(ambi_fill(NULL, NULL, 1, 0));
