@@ -22,6 +22,7 @@ static const row rows[] = {
     ROW("triad", "OpenMP", ours_triad_f64, hand_triad_f64, same_numbers, F64, .count = GIB / 8, .target = 0.95, .bytes = 24),
     ROW("7-point stencil, 512³", "OpenMP", ours_stencil, hand_stencil, same_numbers, F64, .count = CELLS, .target = 0.95, .bytes = 16),
     ROW("dot", "OpenMP", ours_dot_f64, hand_dot_f64, same_sum, F64, .count = GIB / 8, .target = 0.95, .bytes = 16),
+    ROW("dot of 65,536", "OpenMP", ours_dot_f64, hand_dot_f64, same_sum, F64, .count = 65536, .calls = 200),
     ROW("four square roots an item", "OpenMP", ours_roots, hand_roots, same_numbers, F64, .count = GIB / 64, .target = 0.95),
     ROW("2M × 3 range", "OpenMP", ours_tall, hand_tall, same_numbers, F64, .count = 3 * LONG_SIDE, .target = 0.95, .calls = 4, .bytes = 24),
     ROW("fill", "memset", ours_fill, hand_fill, same_bytes, F64, .count = GIB, .target = 3, .bytes = 1),
