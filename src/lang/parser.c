@@ -1,16 +1,34 @@
 /* What every part of the parser uses: refusals, limits and the making of nodes. */
 #include "parser.h"
 
+#include <stdio.h>
+
+/* All the text in a macro's argument has one line number, so a refusal also names the shared function. */
+_Noreturn static void refuse_list(lang_parser *c, const lang_token *token, const char *format, va_list values) {
+    for (const lang_symbol *symbol = c->kernel->functions; symbol; symbol = symbol->next) {
+        const lang_origin *origin = symbol->function ? symbol->function->origin : NULL;
+        const lang_declaration *declaration = origin ? origin->declaration : NULL;
+        if (!declaration || (uintptr_t)token < (uintptr_t)declaration->first ||
+            (uintptr_t)token >= (uintptr_t)declaration->end)
+            continue;
+        char message[LANG_MESSAGE_BYTES];
+        (void)vsnprintf(message, sizeof message, format, values);
+        ambi_c_fail(c->pool, token->source->file, token->line, "%s (in the function '%s')", message,
+                    symbol_name(symbol));
+    }
+    ambi_c_fail_list(c->pool, token->source->file, token->line, format, values);
+}
+
 void ambi_c_refuse(lang_parser *c, const char *format, ...) {
     va_list values;
     va_start(values, format);
-    ambi_c_fail_list(c->pool, c->previous->source->file, c->previous->line, format, values);
+    refuse_list(c, c->previous, format, values);
 }
 
 void ambi_c_refuse_at(lang_parser *c, const lang_token *token, const char *format, ...) {
     va_list values;
     va_start(values, format);
-    ambi_c_fail_list(c->pool, token->source->file, token->line, format, values);
+    refuse_list(c, token, format, values);
 }
 
 void ambi_c_unexpected(lang_parser *c, const char *wanted) {

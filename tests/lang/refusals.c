@@ -22,6 +22,10 @@ static const verdict names[] = {
     {KERNEL("static int f(void) { return missing; } typedef nothing t; int x = y + ;", "int t = 1, x = 2, f = 3;"),
      NULL},
     {KERNEL("static int f(void) { return missing; }", "y[i] = sizeof f();"), NULL},
+    {KERNEL("static int f(void) { return 1; } static int g(void) { return missing; }", "y[i] = f() + g();"),
+     "(in the function 'g')"},
+    {KERNEL("static int f(void) { long double x = 1; return x; } static int g(void) { return f(); }", "y[i] = g();"),
+     "(in the function 'f')"},
     {KERNEL("struct s { nothing a; };", "struct s v; y[i] = sizeof v;"), "'nothing'"},
     {KERNEL("static double (*const t[])(double) = {outside};", "y[i] = t[0](1);"), "'outside'"},
 };
