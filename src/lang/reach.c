@@ -114,6 +114,37 @@ static void check_jump(lang_parser *c, const lang_node *node, surroundings aroun
                          "assign the statement expression to a variable first");
 }
 
+static const lang_node *without_offsets(const lang_node *pointer) {
+    while (pointer->kind == NODE_OFFSET) pointer = pointer->a;
+    return pointer;
+}
+
+/* Whether packing moves the lvalue off the alignment, in an aligned struct or in some elements of an array. */
+static bool is_misplaced(const lang_node *lvalue, int64_t alignment) {
+    for (int64_t offset = 0;;) {
+        for (; lvalue->kind == NODE_MEMBER; lvalue = lvalue->a) offset += lvalue->member->offset;
+        const lang_node *base = lvalue->kind == NODE_DEREFERENCE ? without_offsets(lvalue->a) : NULL;
+        if (base && base != lvalue->a && ambi_c_size(lvalue->type) % alignment) return true;
+        if (!base || base->kind != NODE_ADDRESS) return offset % alignment != 0;
+        lvalue = base->a;
+    }
+}
+
+/* A pointer forgets that its target is packed. A CPU then reads it all the same, but a GPU faults. */
+static void check_packed_address(lang_parser *c, const lang_node *user, const lang_node *operand) {
+    const lang_node *address = without_offsets(operand);
+    if (address->kind != NODE_ADDRESS || !(address->a->flags & FLAG_MISALIGNED)) return;
+    if (user->kind == NODE_DEREFERENCE || user->kind == NODE_BINARY) return;
+    const lang_type *type = user->kind == NODE_CONVERT ? user->type : operand->type;
+    uint32_t alignment = is_data_pointer(type) ? ambi_c_alignment(type->target) : 0;
+    if (alignment < 2 || !is_misplaced(address->a, alignment)) return;
+    const lang_name *name = address->a->kind == NODE_MEMBER ? address->a->member->name : NULL;
+    ambi_c_refuse_at(c, operand->token,
+                     "a pointer to the packed member '%s' is misaligned, and a GPU faults on that; copy the member to "
+                     "a variable, or use memcpy",
+                     name ? name->text : "(an element)");
+}
+
 static void visit(lang_parser *c, lang_node *node, surroundings around) {
     c->function->function->size++;
     c->previous = node->token;
@@ -130,7 +161,10 @@ static void visit(lang_parser *c, lang_node *node, surroundings around) {
     }
     around.in_loop |= node->kind == NODE_LOOP;
     around.in_switch |= node->kind == NODE_SWITCH;
-    LANG_EACH_OPERAND(operand, node) visit(c, operand, around);
+    LANG_EACH_OPERAND(operand, node) {
+        visit(c, operand, around);
+        if (node->kind != NODE_OFFSET) check_packed_address(c, node, operand);
+    }
     if (node->kind > NODE_MEMBER) check_type(c, node->type, node->token, NULL);
 }
 

@@ -47,7 +47,18 @@ static const verdict storage[] = {
     {BODY("double big[1 << 16]; big[i] = 1;"), "'big'"},
 };
 
+#define PACKED(body)                                                                                    \
+    KERNEL("typedef struct __attribute__((packed)) { int first; char tag; double d, v[2][2]; } record;" \
+           "static double get(const double *p) { return *p; }",                                         \
+           "record *r = (record *)y;" body)
+
 static const verdict types[] = {
+    {PACKED("y[i] = get(&r->d);"), "packed member 'd'"},
+    {PACKED("double *p = r->v[n] + 1;"), "misaligned"},
+    {PACKED("ambi_atomic_add_i_(&r[i].first, 1);"), "packed member 'first'"},
+    {PACKED("int *p = &r->first; char *t = &r[i].tag; r[n++].d += r->v[n][1]; r->v[n++][0]++; *&r->d = 1;"), NULL},
+    {PACKED("struct opaque *p = (struct opaque *)&r->d; void *q = r->v;"), NULL},
+    {PACKED("memcpy(y, &r->d, 8); memset(r->v[1], 0, 8); n = (char *)r->v - (char *)r + (&r->d == y);"), NULL},
     {BODY("long double x = i; y[i] = x;"), "'x' uses long double"},
     {BODY("y[i] *= 0.1L;"), "long double"},
     {BODY("y[i] = sqrtl(y[i]);"), "long double"},
