@@ -17,15 +17,22 @@ static void take_lock(void) { pthread_mutex_lock(&lock); }
 static void drop_lock(void) { pthread_mutex_unlock(&lock); }
 
 void ambi_strict_enter(void) {
+    ambi_strict_escort_end();
     take_lock();
     atomic_store_explicit(&holder, pthread_self(), memory_order_relaxed);
     ambi_strict_now = (action){ambi_strict_services->call_name(), NULL, ambi_strict_services->call_site()};
 }
 
-ambi_status ambi_strict_leave(ambi_status status) {
+ambi_status ambi_strict_leave_unescorted(ambi_status status) {
     ambi_strict_guard_loans();
     atomic_store_explicit(&holder, 0, memory_order_relaxed);
     drop_lock();
+    return status;
+}
+
+ambi_status ambi_strict_leave(ambi_status status) {
+    ambi_strict_leave_unescorted(status);
+    ambi_strict_escort_begin();
     return status;
 }
 
@@ -39,6 +46,7 @@ ambi_status ambi_strict_no_memory(void) {
 
 /* This runs after the program's exit handlers and destructors, which may free. Another thread may still be at work. */
 __attribute__((destructor(101))) static void at_exit(void) {
+    ambi_strict_escort_end();
     if (!atomic_load(&opened) || pthread_mutex_trylock(&lock) != 0) return;
     ambi_strict_abandon_loans();
     ambi_strict_list_leaks();

@@ -70,10 +70,21 @@ static bool on_host_fault(unsigned char *at) {
     return true;
 }
 
-static bool handle(int number, const siginfo_t *info, void *return_address) {
+bool ambi_strict_host_fault(unsigned char *at, void *return_address) {
+    ambi_strict_enter();
+    ambi_strict_now.call = NULL;
+    handler_return = return_address;
+    bool again = on_host_fault(at);
+    handler_return = NULL;
+    ambi_strict_leave_unescorted(AMBI_OK);
+    return again;
+}
+
+static bool handle(int number, const siginfo_t *info, void *context, void *return_address) {
     bool ours = ambi_strict_entered(), is_fault = number == SIGSEGV && info->si_code > 0;
     unsigned char *at = is_fault ? info->si_addr : NULL;
     if (ours && escape) {
+        if (is_fault && ambi_strict_trace_fault(at, context)) return true;
         cut_short = (ending){number, at};
         siglongjmp(*escape, 1);
     }
@@ -87,18 +98,12 @@ static bool handle(int number, const siginfo_t *info, void *return_address) {
         ambi_strict_report("invalid pointer", "the host memory at %p cannot be read or written", (void *)at);
         ambi_strict_stop(NULL, "check the size, and that the array still exists");
     }
-    ambi_strict_enter();
-    ambi_strict_now.call = NULL;
-    handler_return = return_address;
-    bool again = on_host_fault(at);
-    handler_return = NULL;
-    ambi_strict_leave(AMBI_OK);
-    return again;
+    return ambi_strict_host_fault(at, return_address);
 }
 
 static void on_signal(int number, siginfo_t *info, void *context) {
     int saved = errno;
-    if (!handle(number, info, __builtin_return_address(0))) pass_on(number, info, context);
+    if (!handle(number, info, context, __builtin_return_address(0))) pass_on(number, info, context);
     errno = saved;
 }
 

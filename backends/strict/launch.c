@@ -5,9 +5,9 @@
 #include <string.h>
 
 /* Examining a launch costs many times the launch. A kernel's first launch from a line, over a range, is always
- * examined, and so are its early ones while that is quick. Others are while it has credit, which it earns by running.
- */
-enum { EARLY_LAUNCHES = 32 };
+ * examined, and so are its early ones while that is quick, and many small ones whatever the clock says. Others are
+ * while it has credit, which it earns by running. */
+enum { EARLY_LAUNCHES = 32, SMALL_LAUNCHES = 1024, SMALL_ITEMS = 16 << 10, SMALL_BYTES = 128 << 10 };
 static const double new_shape_seconds = 0.4, early_seconds = 0.005, quick_seconds = 0.05, credit_a_launch = 4e-6;
 
 static bool is_new_shape(const run *r) {
@@ -28,20 +28,29 @@ static bool is_vague(const run *r) {
     return r->roams;
 }
 
+static bool is_small(const run *r) {
+    size_t bytes = 0;
+    EACH_USE (u, r) bytes += u->how & USE_CHANGES ? size_of(u->where) : 0;
+    return r->launch.span.count <= SMALL_ITEMS && bytes <= SMALL_BYTES && !r->roams;
+}
+
 /* Returns whether the kernel's credit is at stake. */
 static bool plan(run *r) {
     if (!r->may_race && !is_vague(r)) return false;
     if (!*r->launch.own) *r->launch.own = calloc(1, sizeof(history));
     history *h = r->history = *r->launch.own;
     if (!h) return false;
-    bool fresh = is_new_shape(r), on_credit = false;
-    if (fresh) {
+    bool on_credit = false;
+    r->fresh = is_new_shape(r);
+    if (r->fresh) {
         r->allowance = new_shape_seconds / h->shape_count;
     } else if (!r->may_race && !ambi_strict_many_streams()) {
         return false;
     } else if (h->early_count < EARLY_LAUNCHES && (h->early_count == 0 || h->seconds < quick_seconds)) {
         h->early_count++;
         r->allowance = early_seconds;
+    } else if (h->small_count < SMALL_LAUNCHES && is_small(r)) {
+        h->small_count++;
     } else {
         on_credit = true;
         r->allowance = h->credit;
@@ -120,6 +129,7 @@ static void run_for_real(run *r, ambi_job *job) {
 static void experiment(run *r) {
     if (!ambi_strict_reruns_begin(r)) return;
     EACH_COPIED (u, r) save(u, u->after);
+    if (ambi_strict_wants_trace(r)) ambi_strict_trace(r);
     if (r->roams) ambi_strict_find_stored_pointers(r);
     ambi_strict_find_stale_reads(r);
     if (r->may_race) ambi_strict_find_races(r);
@@ -137,7 +147,8 @@ static void run_examined(run *r, ambi_job *job) {
     EACH_COPIED (u, r) {
         if (u->vague) ambi_strict_mark_changes(u, u->before);
     }
-    if ((r->may_race || r->roams || ambi_strict_many_streams()) && !r->too_large) experiment(r);
+    bool worthwhile = r->may_race || r->roams || ambi_strict_many_streams() || ambi_strict_wants_trace(r);
+    if (worthwhile && !r->too_large) experiment(r);
 }
 
 /* The core folds the accumulators when this returns, so experiments see the memory that the kernel saw. */

@@ -33,7 +33,7 @@ typedef struct use {
 typedef struct history {
     double credit; /* Seconds that examining it may take. */
     uint64_t shapes[MOST_SHAPES];
-    int shape_count, early_count;
+    int shape_count, early_count, small_count;
     double seconds; /* Of its last examined launch, in all. */
     unsigned next_trial;
     bool noisy; /* Its output varies though no race was found, as with a struct's padding. */
@@ -55,6 +55,7 @@ typedef struct run {
 
     bool roams;     /* It may touch blocks that its arguments do not point into. */
     bool may_race;  /* As far as its facts tell. */
+    bool fresh;     /* The kernel's first launch from this line over this many items. */
     bool examined;  /* Experiments are made. */
     bool timed;     /* The real run is. */
     bool watched;   /* Each block has its own protection, so that a fault tells of any other use. */
@@ -102,7 +103,8 @@ void ambi_strict_copy_before(run *r, use *u);
 void ambi_strict_set_protection(use *u, int protection);
 use *ambi_strict_use_at(const run *r, const unsigned char *at); /* Null unless `at` is in a used block's pages. */
 void ambi_strict_mark(use *u, bool written, const unsigned char *at, size_t bytes);
-void ambi_strict_mark_changes(use *u, const unsigned char *earlier); /* As written. */
+void ambi_strict_mark_element(use *u, bool written, const unsigned char *at); /* That an access starts at. */
+void ambi_strict_mark_changes(use *u, const unsigned char *earlier);          /* As written. */
 void ambi_strict_record(run *r);
 /* A fault in the real run. It returns if the kernel may go on. */
 void ambi_strict_kernel_fault(run *r, unsigned char *at);
@@ -146,7 +148,15 @@ void ambi_strict_find_stored_pointers(run *r);
 /* Stops if what the kernel does depends on bytes that another stream's unordered work writes. */
 void ambi_strict_find_stale_reads(run *r);
 
+/* ---- trace.c ---- */
+
+bool ambi_strict_wants_trace(const run *r);
+void ambi_strict_trace(run *r);
+bool ambi_strict_trace_fault(unsigned char *at, void *context); /* True if the kernel may go on. */
+
 /* ---- races.c ---- */
+
+_Noreturn void ambi_strict_stop_both_write(run *r, sample first, sample second);
 
 /* Every search comes after the real run, and spoils the memory that was copied. This one spoils `before` too. */
 void ambi_strict_find_races(run *r);

@@ -1,7 +1,8 @@
 /* Host memory that unfinished work, or a mapping, owns.
  *
  * A page that a loan has to itself is protected. The rest share their pages with data that the host, and its system
- * calls, may use. Those bytes are checked when the loan is lifted, and if the device writes them they hold poison. */
+ * calls, may use. Those bytes are checked when the loan is lifted. If the device writes them they hold poison, and
+ * escort.c watches them for a while. */
 #include "strict.h"
 
 #include <stdlib.h>
@@ -159,4 +160,12 @@ void ambi_strict_abandon_loans(void) {
 void ambi_strict_check_host_fault(const unsigned char *at) {
     for (const loan *l = loans; l < loans + count; l++)
         if (l->guarded && holds(l->where, at)) stop_at(l, l->written ? "touches" : "writes");
+}
+
+size_t ambi_strict_poisoned_edges(extent *edges, size_t most) {
+    size_t found = 0;
+    for (size_t n = count; n-- > 0;)
+        for (int e = 0; e < 2 && loans[n].guarded && loans[n].written; e++)
+            if (size_of(loans[n].edges[e]) && found < most) edges[found++] = loans[n].edges[e];
+    return found;
 }

@@ -195,7 +195,7 @@ ambi_status ambi_strict_alloc(ambi_backend_stream *stream, ambi_allocation *allo
         b->read_only = allocation->direction == AMBI_IN;
         ambi_strict_lend_mapped(extent_at(allocation->host, allocation->bytes), !b->read_only, b);
     }
-    return ambi_strict_leave(status);
+    return ambi_strict_leave_unescorted(status);
 }
 
 void ambi_strict_free(ambi_backend_stream *stream, const ambi_allocation *allocation) {

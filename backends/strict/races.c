@@ -199,19 +199,21 @@ static trial numbered_trial(run *r, unsigned number, unsigned bits) {
     return (trial){.run = r, .first = {0, count, mask, side, false}, .second = {0, count, mask, !side, false}};
 }
 
+void ambi_strict_stop_both_write(run *r, sample first, sample second) {
+    const use *u = ambi_strict_use_at(r, first.at);
+    trial t = {.run = r,
+               .first = {.first = first.item, .end = first.item + 1},
+               .second = {.first = second.item, .end = second.item + 1},
+               .use = u,
+               .offset = (size_t)(first.at - u->where.start)};
+    stop_at_race(&t, BOTH_WRITE);
+}
+
 /* Adding 0, say, changes nothing that a trial could see. */
 static void compare_samples(run *r) {
     for (const sample *b = r->samples; b < r->samples + r->sample_count; b++)
-        for (const sample *a = r->samples; a < b; a++) {
-            if (a->at != b->at || a->item == b->item) continue;
-            const use *u = ambi_strict_use_at(r, a->at);
-            trial t = {.run = r,
-                       .first = {.first = a->item, .end = a->item + 1},
-                       .second = {.first = b->item, .end = b->item + 1},
-                       .use = u,
-                       .offset = (size_t)(a->at - u->where.start)};
-            stop_at_race(&t, BOTH_WRITE);
-        }
+        for (const sample *a = r->samples; a < b; a++)
+            if (a->at == b->at && a->item != b->item) ambi_strict_stop_both_write(r, *a, *b);
 }
 
 static void run_trials(run *r) {

@@ -28,8 +28,7 @@ static void keep(sampling *s, use *u, int64_t item, unsigned char *at) {
     run *r = s->run;
     if (!holds(u->block->data, at)) ambi_strict_stop_stray("a kernel", s->writes ? "writes" : "touches", u->block, at);
     if (s->writes && r->sample_count < MOST_SAMPLES) r->samples[r->sample_count++] = (sample){item, at};
-    size_t size = u->element_size;
-    if (u->vague) ambi_strict_mark(u, s->writes, at, size && size <= 8 && (uintptr_t)at % size == 0 ? size : 1);
+    if (u->vague) ambi_strict_mark_element(u, s->writes, at);
     s->hits++;
 }
 

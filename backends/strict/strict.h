@@ -73,7 +73,8 @@ extern action ambi_strict_now; /* The call that holds the lock. */
 /* Every slot is bracketed by these. The second returns its argument. */
 void ambi_strict_enter(void);
 ambi_status ambi_strict_leave(ambi_status status);
-bool ambi_strict_entered(void); /* By this thread. */
+ambi_status ambi_strict_leave_unescorted(ambi_status status); /* For where the host is unlikely to want a result. */
+bool ambi_strict_entered(void);                               /* By this thread. */
 ambi_status ambi_strict_no_memory(void);
 
 /* ---- report.c: a report is a headline, any notes, and a stop ---- */
@@ -159,6 +160,14 @@ void ambi_strict_end_loans(const block *freed); /* With null, those of finished 
 void ambi_strict_guard_loans(void);
 void ambi_strict_abandon_loans(void);
 void ambi_strict_check_host_fault(const unsigned char *at); /* Stops if a loan explains it. */
+/* Lists the bytes that the device writes on pages that it shares with the host, and returns how many pieces. */
+size_t ambi_strict_poisoned_edges(extent *edges, size_t most);
+
+/* ---- escort.c ---- */
+
+/* The first is the last thing that a slot does. The escort ends by itself, or at the second. */
+void ambi_strict_escort_begin(void);
+void ambi_strict_escort_end(void);
 
 /* ---- transfer.c, launch.c and fault.c ---- */
 
@@ -174,6 +183,8 @@ _Noreturn void ambi_strict_stop_read_only(const block *b);
 ambi_status ambi_strict_launch(ambi_backend_stream *stream, const ambi_launch *launch);
 
 void ambi_strict_catch_faults(void);
+/* From a signal handler. Stops if the access is a mistake; else says whether it may be tried again. */
+bool ambi_strict_host_fault(unsigned char *at, void *return_address);
 void ambi_strict_note_stack(void); /* Only if the host has faulted. */
 
 #endif

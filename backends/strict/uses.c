@@ -164,6 +164,11 @@ void ambi_strict_mark(use *u, bool written, const unsigned char *at, size_t byte
     }
 }
 
+void ambi_strict_mark_element(use *u, bool written, const unsigned char *at) {
+    size_t size = u->element_size;
+    ambi_strict_mark(u, written, at, size && size <= 8 && (uintptr_t)at % size == 0 ? size : 1);
+}
+
 void ambi_strict_mark_changes(use *u, const unsigned char *earlier) {
     ambi_strict_mark(u, true, u->where.start, 0);
     unsigned char *bits = u->seen[true];

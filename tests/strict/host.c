@@ -106,6 +106,7 @@ CAUGHT(reading_a_mapped_array, "host touches mapped memory: the host touches") {
 CAUGHT(writing_a_small_mapped_array, "host touches mapped memory: the host wrote") {
     int local[10] = {0}, *y = HERE(ambi_map(NULL, local, sizeof local, AMBI_INOUT));
     HERE(ambi_for_each(NULL, 10, bump, y));
+    REQUIRE(getppid() > 0); /* Nothing watches a shared page after a system call. */
     local[3] = 0;
     ambi_unmap(NULL, y);
 }
@@ -121,9 +122,58 @@ CAUGHT(a_kernel_writing_a_mapped_input, "write to an input: ") {
     HERE(ambi_for_each(NULL, 100, bump, x));
 }
 
-SILENT(a_result_that_is_read_too_soon_is_poison) {
+#if defined(CAN_STEP) && __has_include(<sys/single_threaded.h>)
+CAUGHT(reading_a_local_result_too_soon, "missing wait: the host touches") {
+    int result = 0, *y = numbers(1);
+    HERE(ambi_download_async(NULL, &result, y, sizeof result));
+    peek(&result);
+}
+
+CAUGHT(reading_part_of_a_pinned_page_too_soon, "missing wait: the host touches") {
+    int *pinned = ambi_alloc_pinned(NULL, 400), *y = zeros(100);
+    HERE(ambi_download_async(NULL, pinned + 10, y, 40));
+    peek(pinned + 12);
+}
+
+CAUGHT(reading_a_small_mapped_array_after_a_sync, "host touches mapped memory: the host touches") {
+    int *host = calloc(100, sizeof *host), *y = HERE(ambi_map(NULL, host, 400, AMBI_INOUT));
+    ambi_for_each(NULL, 100, bump, y);
+    ambi_sync(NULL);
+    peek(host + 3);
+    free(host);
+}
+
+CAUGHT(passing_on_a_result_too_soon, "missing wait: the host touches") {
+    int shift = 0, *y = zeros(100);
+    HERE(ambi_download_async(NULL, &shift, y, sizeof shift));
+    ambi_for_each(NULL, 100, bump_at, y, shift);
+}
+#endif
+
+static volatile sig_atomic_t signals_seen;
+
+static void count_signal(int number) { signals_seen += number == SIGUSR1; }
+
+PROGRAM(the_rest_of_a_shared_page_stays_usable, 0, "text beside the array") {
+    struct {
+        char text[24];
+        int array[10], after;
+    } local = {"text beside the array", {0}, 5};
+    int *y = numbers(10);
+    signal(SIGUSR1, count_signal);
+    ambi_download_async(NULL, local.array, y, sizeof local.array);
+    REQUIRE(peek(&local.after) == 5 && write(STDOUT_FILENO, local.text, strlen(local.text)) == 21);
+    ambi_download_async(NULL, local.array, y, sizeof local.array);
+    raise(SIGUSR1);
+    ambi_sync(NULL);
+    REQUIRE(signals_seen == 1 && local.array[9] == 9);
+    ambi_free(NULL, y);
+}
+
+SILENT(a_result_that_is_read_too_soon_and_unseen_is_poison) {
     int *y = numbers(100);
     ambi_download_async(NULL, small, y, sizeof small);
+    REQUIRE(getppid() > 0);
     REQUIRE(peek(small + 7) < 0);
     ambi_sync(NULL);
     REQUIRE(peek(small + 7) == 7);

@@ -20,6 +20,16 @@ void require_at(bool holds, const char *condition, int line);
 #define CAUGHT(name, wording) PROGRAM(name, 1, "ambi: strict: " wording)
 #define SILENT(name) PROGRAM(name, 0, "")
 
+/* Some mistakes show only where the backend can step the program, which it does not do beside ThreadSanitizer. */
+#if defined(__has_feature)
+#if __has_feature(thread_sanitizer)
+#define UNDER_TSAN
+#endif
+#endif
+#if defined(__x86_64__) && !defined(__SANITIZE_THREAD__) && !defined(UNDER_TSAN)
+#define CAN_STEP
+#endif
+
 /* The report must name this call's line. */
 #define HERE(...) (mark_line(__FILE__, __LINE__), __VA_ARGS__)
 #define REQUIRE(...) require_at(__VA_ARGS__, #__VA_ARGS__, __LINE__)

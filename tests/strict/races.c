@@ -139,6 +139,30 @@ CAUGHT(a_race_that_only_later_data_brings, "race: ") {
     }
 }
 
+CAUGHT(a_race_in_one_late_launch_of_many, "race: ") {
+    int *keys = numbers(64), *bins = zeros(64), *same = zeros(64);
+    for (int step = 0; step < 500; step++) ambi_for_each(NULL, 64, histogram, keys, bins);
+    for (int step = 0; step < 100; step++) HERE(ambi_for_each(NULL, 64, histogram, step == 99 ? same : keys, bins));
+}
+
+#ifdef CAN_STEP
+AMBI_KERNEL(count_odd_safely, (int i), (int *n), {
+    if (i % 2)
+        ambi_atomic_add(n, 1);
+    else
+        *n += 1;
+})
+
+CAUGHT(a_plain_sum_in_the_array_of_an_atomic_one, "race: iteration 0 and iteration 4 both write *") {
+    int *both = zeros(5);
+    HERE(ambi_for_each(NULL, 100, count_both, both, both + 1));
+}
+
+CAUGHT(a_sum_that_is_only_sometimes_atomic, "race: iteration 0 and iteration 1 both write n?0?") {
+    HERE(ambi_for_each(NULL, 100, count_odd_safely, zeros(1)));
+}
+#endif
+
 CAUGHT(a_race_in_a_graph, "race: ") {
     int *y = zeros(1);
     ambi_record_begin(NULL);
@@ -181,6 +205,19 @@ SILENT(atomics_whose_order_decides_the_result) {
     ambi_free(NULL, n);
     ambi_free(NULL, out);
     ambi_free(NULL, owner);
+}
+
+AMBI_KERNEL(enqueue, (int i), (int *queue), {
+    queue[3 + ambi_atomic_add(&queue[0], 1)] = i;
+    ambi_atomic_max(&queue[1], i);
+    ambi_atomic_exchange(&queue[2], 7);
+})
+
+SILENT(atomics_and_plain_writes_in_one_array) {
+    int *queue = zeros(103);
+    ambi_for_each(NULL, 100, enqueue, queue);
+    REQUIRE(element(queue, 0) == 100 && element(queue, 1) == 99 && element(queue, 2) == 7 && element(queue, 102) == 99);
+    ambi_free(NULL, queue);
 }
 
 SILENT(sharing_an_array_but_no_element) {

@@ -67,6 +67,24 @@ CAUGHT(a_halo_that_another_stream_fills, "unordered streams: one stream reads") 
     HERE(ambi_for_each(NULL, INNER, blur, x, y));
 }
 
+#ifdef CAN_STEP
+CAUGHT(one_cell_that_another_streams_stencil_reads, "unordered streams: one stream writes") {
+    int *x = zeros(CELLS), *y = zeros(CELLS);
+    HERE(ambi_for_each(ambi_stream_create(NULL), INNER, blur, x, y));
+    HERE(ambi_fill(NULL, x + 21 * SIDE - 1, 1, sizeof *x));
+}
+#endif
+
+CAUGHT(a_wait_that_one_late_step_forgets, "unordered streams: one stream reads") {
+    int *y = zeros(CELLS);
+    ambi_stream *other = ambi_stream_create(NULL);
+    for (int turn = 0; turn < 300; turn++) {
+        ambi_sync(other);
+        ambi_for_each(other, ALL, paint, y, turn + 1);
+    }
+    HERE(ambi_download(NULL, &(int){0}, y + CELLS / 2, sizeof(int)));
+}
+
 CAUGHT(an_input_that_is_read_after_the_first_write, "unordered streams: one stream writes") {
     int *x = zeros(CELLS), *y = zeros(CELLS), *z = zeros(CELLS);
     HERE(ambi_for_each(NULL, ALL, clear_and_follow, x, y, z));
