@@ -87,6 +87,7 @@ typedef enum ambi_loop_kind {
     AMBI_LOOP_VECTOR,
     AMBI_LOOP_AVX2,   /* Needs AVX2, FMA, BMI1 and BMI2. */
     AMBI_LOOP_AVX512, /* Needs those, and AVX-512 F, VL, BW and DQ. */
+    AMBI_LOOP_WARY,   /* As AMBI_LOOP_AVX2, but never under AMBI_HOST_ASSUMES_DISJOINT. */
     AMBI_LOOP_KINDS
 } ambi_loop_kind;
 

@@ -38,8 +38,8 @@ enum {
     AMBI_FACT_ASSERTS = 1 << 4,
     AMBI_FACT_UNBOUNDED = 1 << 5, /* A loop, a backward goto or a recursion whose length is not a known constant. */
     AMBI_FACT_RECURSIVE = 1 << 6, /* Also for calls through function pointers that may recurse. */
-    /* It has a local array or another local object that is indexed or whose address is taken, in any function. */
-    AMBI_FACT_LOCAL_MEMORY = 1 << 7,
+    /* It may write a local object at a place that is not constant, in any function. */
+    AMBI_FACT_INDEXED_LOCALS = 1 << 7,
     /* No iteration touches memory behind the arguments after its first write there. */
     AMBI_FACT_WRITES_LAST = 1 << 8,
     /* It may fold a minimum or maximum with a comparison of its own, and not only with ambi_min, fmin and the like. */

@@ -47,17 +47,21 @@
 /* ---- How the loops are built ---- */
 
 /* `omp simd` and `vectorize(assume_safety)` make clang share a body's local arrays between iterations. It gets no
- * promise, and checks for overlap at run time. gcc gets one, and src/core/loops.c uses those loops only where it holds.
- * That file also reads their code, so they must not be folded into jumps to each other. */
+ * promise, and checks for overlap at run time. gcc vectorises far more if it gets one, so it has builds with and
+ * without, and src/core/loops.c chooses. That file also reads their code, so they must not be folded into jumps to
+ * each other. */
 #ifdef __clang__
 #define AMBI_COMPILER_FLAGS_ AMBI_HOST_CLANG
 #define AMBI_FAST_ __attribute__((__flatten__))
-#define AMBI_INDEPENDENT_
+#define AMBI_PROMISE_INDEPENDENT_
+#define AMBI_IF_PROMISED_(yes, no) no
 #else
 #define AMBI_COMPILER_FLAGS_ AMBI_HOST_ASSUMES_DISJOINT
 #define AMBI_FAST_ __attribute__((__flatten__, __no_icf__, __optimize__("O3", AMBI_CONTRACT_OPTION_)))
-#define AMBI_INDEPENDENT_ _Pragma("GCC ivdep")
+#define AMBI_PROMISE_INDEPENDENT_ _Pragma("GCC ivdep")
+#define AMBI_IF_PROMISED_(yes, no) yes
 #endif
+#define AMBI_PROMISE_NOTHING_
 
 /* For code that has no other build to fall back on. Given FMA instructions, gcc's vectoriser uses some regardless. */
 #if !defined(__OPTIMIZE__)
@@ -69,19 +73,22 @@
 #endif
 
 #if !defined(__OPTIMIZE__)
-#define AMBI_VECTOR_LOOPS_(k, rank, folds, each, list)
-#define AMBI_VECTOR_NAMES_(k) 0, 0, 0
+#define AMBI_VECTOR_LOOPS_(k, ...)
+#define AMBI_VECTOR_NAMES_(k) 0, 0, 0, 0
 #elif defined(__x86_64__)
 #define AMBI_AVX2_ "avx2,fma,bmi,bmi2"
-#define AMBI_VECTOR_LOOPS_(k, rank, folds, each, list)                                                   \
-    AMBI_FAST_ AMBI_ROWS_(ambi_vector_##k, k, rank, folds, each, list)                                   \
-    AMBI_FAST_ __attribute__((__target__(AMBI_AVX2_))) AMBI_ROWS_(ambi_avx2_##k, k, rank, folds, each, list) \
-    AMBI_FAST_ __attribute__((__target__(AMBI_AVX2_ ",avx512f,avx512vl,avx512bw,avx512dq")))             \
-    AMBI_ROWS_(ambi_avx512_##k, k, rank, folds, each, list)
-#define AMBI_VECTOR_NAMES_(k) ambi_vector_##k, ambi_avx2_##k, ambi_avx512_##k
+#define AMBI_AVX2_LOOP_(...) AMBI_FAST_ __attribute__((__target__(AMBI_AVX2_))) AMBI_ROWS_(__VA_ARGS__)
+#define AMBI_VECTOR_LOOPS_(k, ...)                                                           \
+    AMBI_FAST_ AMBI_ROWS_(ambi_vector_##k, INDEPENDENT, k, __VA_ARGS__)                      \
+    AMBI_AVX2_LOOP_(ambi_avx2_##k, INDEPENDENT, k, __VA_ARGS__)                              \
+    AMBI_FAST_ __attribute__((__target__(AMBI_AVX2_ ",avx512f,avx512vl,avx512bw,avx512dq"))) \
+    AMBI_ROWS_(ambi_avx512_##k, INDEPENDENT, k, __VA_ARGS__)                                 \
+    AMBI_IF_PROMISED_(AMBI_AVX2_LOOP_, AMBI_NO_LOOP_)(ambi_wary_##k, NOTHING, k, __VA_ARGS__)
+#define AMBI_NO_LOOP_(...)
+#define AMBI_VECTOR_NAMES_(k) ambi_vector_##k, ambi_avx2_##k, ambi_avx512_##k, AMBI_IF_PROMISED_(ambi_wary_##k, 0)
 #else
-#define AMBI_VECTOR_LOOPS_(k, rank, folds, each, list) AMBI_FAST_ AMBI_ROWS_(ambi_vector_##k, k, rank, folds, each, list)
-#define AMBI_VECTOR_NAMES_(k) ambi_vector_##k, 0, 0
+#define AMBI_VECTOR_LOOPS_(k, ...) AMBI_FAST_ AMBI_ROWS_(ambi_vector_##k, INDEPENDENT, k, __VA_ARGS__)
+#define AMBI_VECTOR_NAMES_(k) ambi_vector_##k, 0, 0, 0
 #endif
 
 #define AMBI_ALWAYS_INLINE_ static inline __attribute__((__always_inline__))
@@ -340,7 +347,7 @@
     }
 
 /* gcc vectorises only if the inner loop counts in the index's own type. */
-#define AMBI_ROWS_(function, k, rank, folds, each, list)                                          \
+#define AMBI_ROWS_(function, promise, k, rank, folds, each, list)                                 \
     static void function(const void *ambi_given, const ambi_span *ambi_where) {                   \
         AMBI_LOOP_START_(k, each, list)                                                           \
         for (int64_t ambi_left = ambi_s.count; ambi_left > 0;) {                                  \
@@ -348,7 +355,7 @@
             if (ambi_n > ambi_left) ambi_n = ambi_left;                                           \
             if (folds && ambi_n > AMBI_LANES - ambi_lane) ambi_n = AMBI_LANES - ambi_lane;        \
             const ambi_index2_##k ambi_stop = (ambi_index2_##k)(ambi_i2 + ambi_n);                \
-            AMBI_INDEPENDENT_                                                                     \
+            AMBI_PROMISE_##promise##_                                                             \
             for (ambi_index2_##k ambi_i = (ambi_index2_##k)ambi_i2; ambi_i < ambi_stop; ambi_i = (ambi_index2_##k)(ambi_i + 1)) \
                 ambi_step_##k(&ambi_a, ambi_l++, ambi_i0, ambi_i1, ambi_i);                       \
             ambi_lane = (ambi_lane + ambi_n) & (AMBI_LANES - 1);                                  \

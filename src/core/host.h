@@ -4,11 +4,16 @@
 
 #include <ambi/backend.h>
 
-/* The widest of the kernel's vectorised loops that this processor has and that keeps the bits; or null. */
-ambi_loop *ambi_host_vector_loop(const ambi_kernel *kernel);
+/* The widest of a kernel's vectorised loops that this processor has and that keep the bits. Either may be null. */
+typedef struct host_loops {
+    ambi_loop *bold; /* Under AMBI_HOST_ASSUMES_DISJOINT, right only for some launches. */
+    ambi_loop *wary;
+} host_loops;
 
-/* That loop if it is right for this launch, else the stepwise one. */
-ambi_loop *ambi_host_loop(const ambi_launch *launch, ambi_loop *vector_loop);
+host_loops ambi_host_loops(const ambi_kernel *kernel, const ambi_facts *facts);
+
+/* The fastest loop that is right for this launch. */
+ambi_loop *ambi_host_loop(const ambi_launch *launch, const host_loops *loops);
 
 ambi_status ambi_host_run(const ambi_launch *launch, void (*share)(ambi_job *job), int64_t units);
 

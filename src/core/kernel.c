@@ -130,7 +130,7 @@ static ambi_status check(ambi_kernel *kernel) {
     }
     state->checked = checked;
     state->facts = ambi_lang_facts(checked);
-    state->vector_loop = ambi_host_vector_loop(kernel);
+    state->loops = ambi_host_loops(kernel, state->facts);
     for (uint32_t p = 0; p < kernel->parameter_count; p++)
         state->has_accumulators |= kernel->parameters[p].kind != AMBI_PARAMETER_VALUE;
     memcpy(state->name, kernel->name, name_bytes);

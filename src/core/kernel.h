@@ -2,13 +2,14 @@
 #ifndef AMBI_CORE_KERNEL_H
 #define AMBI_CORE_KERNEL_H
 
+#include "host.h"
 #include "registry.h"
 
 /* Made at a kernel's first use, and kept for the process. */
 typedef struct ambi_kernel_state {
     struct lang_kernel *checked;
     const ambi_facts *facts;
-    ambi_loop *vector_loop; /* The widest that this processor may use; null if there is none. */
+    host_loops loops;
     bool has_accumulators;
     void *own[MAX_BACKENDS];
     char name[]; /* A copy that outlives a library that is unloaded. */

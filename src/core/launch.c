@@ -138,7 +138,7 @@ static ambi_status check_launch(ambi_stream *stream, const ambi_range *range, am
         AMBI_TRY(in_kernel(&launch, check_accumulators(stream, &launch)));
         plan_order(&launch);
     }
-    launch.loop = ambi_host_loop(&launch, state->vector_loop);
+    launch.loop = ambi_host_loop(&launch, &state->loops);
 
     const work item = {.run = run_launch,
                        .kind = WORK_KERNEL,

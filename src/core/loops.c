@@ -64,21 +64,26 @@ static ambi_loop_kind widest_supported(void) { return AMBI_LOOP_VECTOR; }
 static bool may_fuse(ambi_loop *loop) { return !loop; }
 #endif
 
-/* A body may index one in ways that no fact describes. */
-static bool sums_an_array(const ambi_kernel *kernel) {
+/* Told that iterations are independent, gcc lets several share one copy of a local array. And a body may index an
+ * AMBI_SUM_N in ways that no fact describes. */
+static bool has_private_arrays(const ambi_kernel *kernel, const ambi_facts *facts) {
     for (uint32_t p = 0; p < kernel->parameter_count; p++)
         if (kernel->parameters[p].count > 1) return true;
-    return false;
+    return facts->flags & (AMBI_FACT_INDEXED_LOCALS | AMBI_FACT_INDIRECT_WRITES);
 }
 
-ambi_loop *ambi_host_vector_loop(const ambi_kernel *kernel) {
-    if (kernel->host & AMBI_HOST_ASSUMES_DISJOINT && sums_an_array(kernel)) return NULL;
+static ambi_loop *if_exact(const ambi_kernel *kernel, uint64_t kind) {
+    bool trusted = kernel->host & (AMBI_HOST_CLANG | AMBI_HOST_FP_CONTRACT);
+    return kernel->loops[kind] && (trusted || !may_fuse(kernel->loops[kind])) ? kernel->loops[kind] : NULL;
+}
+
+host_loops ambi_host_loops(const ambi_kernel *kernel, const ambi_facts *facts) {
     uint64_t kind = widest_supported(), limit = ambi_setting_number(VARIABLE_SIMD);
     if (limit && limit - 1 < kind) kind = limit - 1;
-    bool trusted = kernel->host & (AMBI_HOST_CLANG | AMBI_HOST_FP_CONTRACT);
-    for (; kind > AMBI_LOOP_STEPWISE; kind--)
-        if (kernel->loops[kind] && (trusted || !may_fuse(kernel->loops[kind]))) return kernel->loops[kind];
-    return NULL;
+    host_loops loops = {NULL, kind >= AMBI_LOOP_AVX2 ? if_exact(kernel, AMBI_LOOP_WARY) : NULL};
+    if (kernel->host & AMBI_HOST_ASSUMES_DISJOINT && has_private_arrays(kernel, facts)) return loops;
+    for (; kind > AMBI_LOOP_STEPWISE && !loops.bold; kind--) loops.bold = if_exact(kernel, kind);
+    return loops;
 }
 
 /* Told that iterations are independent, gcc also merges neighbouring accesses within one, such as x[2 * i] and
@@ -91,12 +96,11 @@ static bool survives_merging(const ambi_launch *launch) {
     return launch->disjoint;
 }
 
-ambi_loop *ambi_host_loop(const ambi_launch *launch, ambi_loop *vector_loop) {
+ambi_loop *ambi_host_loop(const ambi_launch *launch, const host_loops *loops) {
     const ambi_kernel *kernel = launch->kernel;
     const ambi_span *span = &launch->span;
-    bool in_order = !(kernel->host & AMBI_HOST_ASSUMES_DISJOINT) || survives_merging(launch);
     bool too_short = span->end[2] - span->begin[2] < SHORT_ROW && launch->facts->cost < 20;
-    if (vector_loop && in_order && !too_short && span->end[2] <= kernel->indices[kernel->rank - 1].max)
-        return vector_loop;
-    return kernel->loops[AMBI_LOOP_STEPWISE];
+    if (too_short || span->end[2] > kernel->indices[kernel->rank - 1].max) return kernel->loops[AMBI_LOOP_STEPWISE];
+    if (loops->bold && (!(kernel->host & AMBI_HOST_ASSUMES_DISJOINT) || survives_merging(launch))) return loops->bold;
+    return loops->wary ? loops->wary : kernel->loops[AMBI_LOOP_STEPWISE];
 }

@@ -118,12 +118,18 @@ static void note_shared_write(flow *f, flow_object *object, const flow_access *a
     if (access->size > object->shared_write_size) object->shared_write_size = access->size;
 }
 
+static bool is_one_place(const flow_value *address) {
+    return address->targets->count == 1 && !address->scale && !address->period;
+}
+
 void ambi_c_flow_access(flow *f, const flow_access *access) {
     bool writes = access->use != AMBI_USE_READ, is_external = false;
     if (access->size == 0) return;
     FLOW_EACH_TARGET(object, access->address) {
         note_event(f, object, access);
         if (writes && f->in_shared && !object->is_private) note_shared_write(f, object, access);
+        if (writes && object->kind == OBJECT_LOCAL && !is_one_place(&access->address))
+            f->c->kernel->facts.flags |= AMBI_FACT_INDEXED_LOCALS;
         if (object->kind > OBJECT_ARGUMENT) continue;
         note_external(f, object, access);
         is_external = true;

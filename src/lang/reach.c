@@ -171,7 +171,6 @@ static void visit(lang_parser *c, lang_node *node, surroundings around) {
 static void check_variables(lang_parser *c, const lang_symbol *variable, int64_t *bytes) {
     for (; variable; variable = variable->next) {
         if (!variable->is_reached) continue;
-        if (variable->is_addressed) c->kernel->facts.flags |= AMBI_FACT_LOCAL_MEMORY;
         if (!is_array(variable->type) && !is_record(variable->type)) continue;
         *bytes += ambi_c_size(variable->type);
         if (*bytes > LANG_MAX_LOCAL_BYTES)

@@ -299,3 +299,32 @@ TEST(thin_and_fat_ranges_match_the_serial_loop) {
         try_box(extents, trial % 2, &seed);
     }
 }
+
+/* clang-format off */
+AMBI_SHARED(
+    static inline float through_local(int key, float u) {
+        float t[2];
+        u = u * u * u / (u + 3) / (u + 5) / (u * u + 7);
+        t[key & 1] = u;
+        t[1 - (key & 1)] = u + 1;
+        return t[key >> 1 & 1] / (u + 1) / (u + 2);
+    }
+)
+/* clang-format on */
+
+AMBI_KERNEL(scatter_locally, (int i), (const int *keys, float *y), { y[i] = through_local(keys[i], (float)i); })
+
+/* gcc can scatter into a local array from several iterations at once: with AVX-512, and from gcc 14 on without. */
+TEST(each_iteration_has_its_own_local_array) {
+    enum { N = 1024 };
+    int host_keys[N];
+    float got[N];
+    for (int i = 0; i < N; i++) host_keys[i] = i * 7 / 3;
+    int *keys = ambi_clone(NULL, host_keys, sizeof host_keys);
+    float *y = ambi_alloc(NULL, sizeof got);
+    ambi_for_each(NULL, N, scatter_locally, keys, y);
+    ASSERT_OK(ambi_download(NULL, got, y, sizeof got));
+    for (int i = 0; i < N; i++) ck_assert_msg(got[i] == through_local(host_keys[i], (float)i), "item %d differs", i);
+    ambi_free(NULL, keys);
+    ambi_free(NULL, y);
+}
