@@ -16,16 +16,17 @@
 #include <unistd.h>
 
 /* A step takes some microseconds. The program's next call ends the escort, once its arguments have been evaluated. */
-enum { STEPS_IN_ALL = 6000, STEPS_A_SITE = 3000, STEPS_FOR_ARGUMENTS = 100 };
+enum { STEPS_IN_ALL = 6000, STEPS_A_SITE = 3000, STEPS_FOR_ARGUMENTS = 80 };
 enum { PAGE = 4096, MOST_EDGES = 16, MOST_SITES = 64, STACK_BYTES = 256 << 10 };
 enum { OVERREAD = 256, STACK_REACH = 64 << 20, KERNEL_MASK_BYTES = 8 };
 
 #pragma weak ambi_site_enter /* Every call starts there. Only its address is used, and that may be null. */
 
-/* While pages are closed the handler uses nothing but this, and calls no library. */
+/* While pages are closed the handler uses nothing but this, and calls no library. Nor has it a local with an
+ * address, which AddressSanitizer might put on one of those pages. */
 static struct {
     unsigned char stack[STACK_BYTES];
-    extent edges[MOST_EDGES];
+    extent edges[MOST_EDGES], pages[MOST_EDGES];
     size_t edge_count;
     uintptr_t highest_stack; /* Above it, the function that owns a lent local array has returned. */
     volatile bool active;
@@ -37,7 +38,7 @@ static struct {
         int steps; /* That are left. */
     } visits[MOST_SITES], *visit;
     int steps_taken;
-    uintptr_t next_call;
+    uintptr_t next_call, next_call_stack; /* ambi_site_enter, and the stack pointer there. */
     size_t visit_count;
 } escort;
 
@@ -47,11 +48,11 @@ static extent pages_of(extent e) {
 
 static void set_closed(bool closed) {
     for (size_t e = 0; e < escort.edge_count && closed != escort.closed; e++) {
-        extent pages = pages_of(escort.edges[e]);
+        const extent *pages = &escort.pages[e];
         long call = SYS_mprotect, protection = closed ? PROT_NONE : READ_WRITE;
         __asm__ volatile("syscall"
                          : "+a"(call)
-                         : "D"(pages.start), "S"(size_of(pages)), "d"(protection)
+                         : "D"(pages->start), "S"(pages->end - pages->start), "d"(protection)
                          : "rcx", "r11", "memory");
     }
     escort.closed = closed;
@@ -73,11 +74,13 @@ static void before_instruction(ucontext_t *context) {
     greg_t call = context->uc_mcontext.gregs[REG_RAX];
     bool calls = code[0] == 0x0f && code[1] == 0x05;
     bool harmless = call == SYS_fstat || call == SYS_newfstatat || call == SYS_brk;
-    if ((uintptr_t)code == escort.next_call && escort.visit->steps > STEPS_FOR_ARGUMENTS)
+    uintptr_t stack = (uintptr_t)context->uc_mcontext.gregs[REG_RSP];
+    if ((uintptr_t)code == escort.next_call) escort.next_call_stack = stack;
+    if (stack > escort.next_call_stack && escort.visit->steps > STEPS_FOR_ARGUMENTS)
         escort.visit->steps = STEPS_FOR_ARGUMENTS;
     bool spent = --escort.visit->steps <= 0 || ++escort.steps_taken >= STEPS_IN_ALL;
     if (spent || (calls && !harmless) || code[0] == INT3 || code[0] == INT || code[0] == PUSHF ||
-        (uintptr_t)context->uc_mcontext.gregs[REG_RSP] > escort.highest_stack)
+        stack > escort.highest_stack)
         finish(context);
     else
         set_closed(!calls);
@@ -91,22 +94,27 @@ static bool is_meant(extent edge, const unsigned char *at, const ucontext_t *con
            !strstr(code.dli_fname, "/ld-linux");
 }
 
-static void on_signal(int number, siginfo_t *info, void *context) {
-    if (number == SIGTRAP) {
-        before_instruction(context);
-        return;
-    }
-    unsigned char *at = info->si_addr;
-    bool ours = false, was_closed = escort.closed;
-    set_closed(false);
-    for (size_t e = 0; e < escort.edge_count && was_closed; e++) {
-        ours |= holds(pages_of(escort.edges[e]), at);
+__attribute__((noinline)) static void on_fault(unsigned char *at, ucontext_t *context, void *return_address) {
+    bool ours = false;
+    for (size_t e = 0; e < escort.edge_count; e++) {
+        ours |= holds(escort.pages[e], at);
         if (!holds(escort.edges[e], at) || !is_meant(escort.edges[e], at, context)) continue;
         finish(context);
-        ambi_strict_host_fault(at, __builtin_return_address(0));
+        ambi_strict_host_fault(at, return_address);
         return;
     }
     if (!ours) finish(context); /* The fault comes again, for its own handler. */
+}
+
+static void on_signal(int number, siginfo_t *info, void *context) {
+    if (number == SIGTRAP) {
+        before_instruction(context);
+    } else if (escort.closed) {
+        set_closed(false);
+        on_fault(info->si_addr, context, __builtin_return_address(0));
+    } else {
+        finish(context);
+    }
 }
 
 static struct visit *visit_after(action call) {
@@ -140,6 +148,7 @@ static bool choose_edges(void) {
     for (size_t e = 0; e < found; e++) {
         extent edge = escort.edges[e];
         if (!may_close(pages_of(edge), &spare)) continue;
+        escort.pages[escort.edge_count] = pages_of(edge);
         escort.edges[escort.edge_count++] = edge;
         uintptr_t start = (uintptr_t)edge.start;
         if (start - (uintptr_t)__builtin_frame_address(0) < STACK_REACH && start < escort.highest_stack)
@@ -162,6 +171,7 @@ void ambi_strict_escort_begin(void) {
     pthread_sigmask(SIG_SETMASK, &held, &escort.displaced_mask);
     for (int s = 0; s < 2; s++) sigaction(faults[s], &ours, &escort.displaced[s]);
     escort.next_call = (uintptr_t)ambi_site_enter;
+    escort.next_call_stack = UINTPTR_MAX;
     escort.active = true;
     start_stepping();
 }

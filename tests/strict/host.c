@@ -144,9 +144,9 @@ CAUGHT(reading_a_small_mapped_array_after_a_sync, "host touches mapped memory: t
 }
 
 CAUGHT(passing_on_a_result_too_soon, "missing wait: the host touches") {
-    int shift = 0, *y = zeros(100);
-    HERE(ambi_download_async(NULL, &shift, y, sizeof shift));
-    ambi_for_each(NULL, 100, bump_at, y, shift);
+    int byte = 0, *y = zeros(100);
+    HERE(ambi_download_async(NULL, &byte, y, sizeof byte));
+    ambi_fill(NULL, y, byte, 400);
 }
 #endif
 
