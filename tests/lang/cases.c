@@ -16,6 +16,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Some cases lean on what GNU C defines and the sanitizer stops at: shifting a negative, and offsetof through null. */
+#ifdef __clang__
+#pragma clang attribute push(__attribute__((no_sanitize("undefined"))), apply_to = function)
+#endif
+
 #include "cases/arithmetic.inc"
 #include "cases/control.inc"
 #include "cases/library.inc"
@@ -24,3 +29,7 @@
 #include <tgmath.h>
 
 #include "cases/type_generic.inc"
+
+#ifdef __clang__
+#pragma clang attribute pop
+#endif
