@@ -94,7 +94,7 @@ static const char *advice_for(const lang_name *name) {
         {"malloc calloc realloc free aligned_alloc alloca __builtin_alloca ",
          "use a local array of constant size, or pass memory from ambi_alloc"},
         {"rand random drand48 rand_r srand ", "use the generator in ambi/random.h"},
-        {"fprintf __fprintf_chk stderr stdout fputs fflush ", "use printf"},
+        {"fprintf __fprintf_chk sprintf snprintf stderr stdout fputs fflush ", "use printf"},
         {"exit abort ", "use assert, or report through an accumulator"},
         {"__errno_location ", "errno does not exist on a GPU; test the result"},
         {"__builtin_va_list va_list __builtin_va_start ", "give the function fixed parameters"},
@@ -116,9 +116,11 @@ void ambi_c_refuse_undefined(lang_parser *c, const lang_token *token) {
                      token->name->text);
 }
 
-/* The C library's and ambi's own declarations give way to the built-ins. A program's own do not. */
+/* The C library's and ambi's own declarations give way to the built-ins, and to advice at the call. A program's own do
+ * not. */
 static bool is_superseded(lang_parser *c, const lang_name *name, const lang_mention *mention) {
     if (!mention->is_system && strncmp(name->text, "ambi_", 5) != 0) return false;
+    if (strncmp(name->text, "__", 2) != 0 && advice_for(name)) return true;
     return strncmp(name->text, "__tg_", 5) == 0 || ambi_c_library(c, name->text);
 }
 
