@@ -335,13 +335,24 @@
         if (++ambi_i1 == ambi_s.end[1] && rank > 2) { ambi_i1 = ambi_s.begin[1]; ambi_i0++; }     \
     }
 
+/* Whole rows have a loop of their own, which matters when they are short. */
 #define AMBI_STEPWISE_(k, rank, each, list)                                                       \
-    AMBI_TIGHT_ static void ambi_stepwise_##k(const void *ambi_given, const ambi_span *ambi_where) {          \
+    AMBI_TIGHT_ static void ambi_stepwise_##k(const void *ambi_given, const ambi_span *ambi_where) { \
         AMBI_LOOP_START_(k, each, list)                                                           \
-        for (int64_t ambi_left = ambi_s.count; ambi_left > 0; ambi_left--) {                      \
-            ambi_step_##k(&ambi_a, ambi_lane, ambi_i0, ambi_i1, (ambi_index2_##k)ambi_i2);        \
-            ambi_lane = (ambi_lane + 1) & (AMBI_LANES - 1);                                       \
-            ambi_i2++;                                                                            \
+        for (int64_t ambi_left = ambi_s.count; ambi_left > 0;) {                                  \
+            const int64_t ambi_from = ambi_i2, ambi_room = ambi_s.end[2] - ambi_i2;               \
+            const int64_t ambi_n = ambi_room < ambi_left ? ambi_room : ambi_left;                 \
+            int64_t ambi_rows = rank > 1 && ambi_from == ambi_s.begin[2] && ambi_n == ambi_room ? ambi_left / ambi_n : 1; \
+            if (ambi_rows > ambi_s.end[1] - ambi_i1) ambi_rows = ambi_s.end[1] - ambi_i1;         \
+            ambi_left -= ambi_rows * ambi_n;                                                      \
+            const int64_t ambi_last = ambi_i1 + ambi_rows - 1;                                    \
+            for (;; ambi_i1++) {                                                                  \
+                for (ambi_i2 = ambi_from; ambi_i2 != ambi_from + ambi_n; ambi_i2++) {             \
+                    ambi_step_##k(&ambi_a, ambi_lane, ambi_i0, ambi_i1, (ambi_index2_##k)ambi_i2); \
+                    ambi_lane = (ambi_lane + 1) & (AMBI_LANES - 1);                               \
+                }                                                                                 \
+                if (ambi_i1 == ambi_last) break;                                                  \
+            }                                                                                     \
             AMBI_NEXT_ROW_(rank)                                                                  \
         }                                                                                         \
     }

@@ -6,7 +6,7 @@
 #include <string.h>
 
 /* Rows shorter than this are not worth a vector loop's set-up. */
-enum { SHORT_ROW = 4 };
+enum { SHORT_ROW = 8 };
 
 #ifdef __x86_64__
 #include <unwind.h>
