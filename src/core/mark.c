@@ -4,6 +4,7 @@
 #include "process.h"
 
 static atomic_uint_fast64_t issue_count;
+static atomic_uint_fast64_t removal_count; /* Rises whenever a suspect leaves a list. */
 
 ambi_status ambi_device_loss(ambi_device *device) {
     if (!atomic_load(&device->lost)) return AMBI_OK;
@@ -73,10 +74,30 @@ void ambi_suspects_note(suspect_list *list, const char *name, ambi_site site) {
     if (place == MAX_SUSPECTS) {
         place = oldest;
         list->dropped = true;
+        atomic_fetch_add(&removal_count, 1);
     } else if (place == list->count) {
         list->count++;
     }
     list->each[place] = (suspect){name, site, atomic_fetch_add(&issue_count, 1) + 1};
+}
+
+/* A loop launches the same kernels over and over. A thread remembers those that it has listed, and takes no lock. */
+void ambi_suspects_launch(ambi_stream *stream, const char *name) {
+    static _Thread_local struct listed {
+        const ambi_stream *stream;
+        const char *name;
+        ambi_site site;
+        uint64_t removals;
+    } recent[16];
+    const struct listed now = {stream, name, ambi_call_site(), atomic_load(&removal_count)};
+    struct listed *before = &recent[(unsigned)now.site.line % (sizeof recent / sizeof *recent)];
+    if (before->stream == stream && before->name == name && before->site.file == now.site.file &&
+        before->site.line == now.site.line && before->removals == now.removals)
+        return;
+    *before = now;
+    ambi_lock(LOCK_STREAMS);
+    ambi_suspects_note(&stream->suspects, name, now.site);
+    ambi_unlock(LOCK_STREAMS);
 }
 
 void ambi_suspects_add(ambi_stream *stream, const suspect_list *more) {
@@ -90,6 +111,7 @@ static void acquit(suspect_list *list, uint64_t issued) {
     int kept = 0;
     for (int s = 0; s < list->count; s++)
         if (list->each[s].issued > issued) list->each[kept++] = list->each[s];
+    if (kept < list->count) atomic_fetch_add(&removal_count, 1);
     list->count = kept;
     if (kept == 0) list->dropped = false;
 }

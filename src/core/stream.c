@@ -130,11 +130,7 @@ ambi_status ambi_stream_drain(ambi_stream *stream) {
 }
 
 ambi_status ambi_stream_issue(ambi_stream *stream, const work *item) {
-    if (item->kind == WORK_KERNEL && stream->table->stream_sync) {
-        ambi_lock(LOCK_STREAMS);
-        ambi_suspects_note(&stream->suspects, item->name, ambi_call_site());
-        ambi_unlock(LOCK_STREAMS);
-    }
+    if (item->kind == WORK_KERNEL && stream->table->stream_sync) ambi_suspects_launch(stream, item->name);
     bool takes_turns = !stream->table->stream_sync;
     if (takes_turns) pthread_mutex_lock(&stream->turn);
     ambi_status status = ambi_setting_number(VARIABLE_PROFILE)

@@ -73,6 +73,7 @@ ambi_status ambi_device_note(ambi_device *device, ambi_status status);
 
 /* Adds a kernel to a list, in which each launch line stands once. The caller holds LOCK_STREAMS if it is a stream's. */
 void ambi_suspects_note(suspect_list *list, const char *name, ambi_site site);
+void ambi_suspects_launch(ambi_stream *stream, const char *name);
 void ambi_suspects_add(ambi_stream *stream, const suspect_list *more);
 uint64_t ambi_suspects_now(void);
 /* Acquits what was issued by `issued`, on one stream or, if that is null, on the whole device. */

@@ -7,6 +7,7 @@
 #include <ambi/setup.h>
 
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -113,13 +114,16 @@ static void read_one(variable *self) {
     self->info.problem = self->problem;
 }
 
+static atomic_bool are_read; /* Every launch asks, and this is quicker than a call. */
+
 static void read_all(void) {
     for (int id = 0; id < VARIABLE_COUNT; id++) read_one(&variables[id]);
+    atomic_store(&are_read, true);
 }
 
 static const variable *get(int id) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, read_all);
+    if (!atomic_load(&are_read)) pthread_once(&once, read_all);
     return &variables[id];
 }
 
