@@ -67,6 +67,7 @@ stage_bare() {
     grep 'WARNING: .* one thread' summary
     build
     src/cli/ambi info | grep -E "\b1 thread"
+    build check TESTS=tests/cli/info.test
     build distcheck DISTCHECK_CONFIGURE_FLAGS="--quiet ${options[*]}" TESTS=tests/cli/info.test
 }
 
