@@ -136,6 +136,33 @@ AMBI_FOR(class T) int ambi_isunordered(T a, T b) { return a != a || b != b; }
 AMBI_FOR(class T) int ambi_iseqsig(T a, T b) { return a == b; }
 AMBI_FOR(class T) T ambi_powi(T x, int n) { return pow(x, T(n)); }
 
+// Where CUDA's functions differ from C's by more than rounding, or where programs rely on an exact result. Its Bessel
+// functions take no negative order and fail near 0, and its log2(8) is below 3.
+#ifdef __CUDACC_RTC__
+AMBI_FOR(class T) T ambi_jn(int n, T x) {
+    const int order = n < 0 ? -n : n;
+    T value = 1;
+    if (fabs(x) < T(0x1p-30))
+        for (int k = 1; k <= order && value != 0; k++) value *= fabs(x) / T(2 * k);
+    else
+        value = T(jn(order, (double)fabs(x)));
+    return order & 1 && (n < 0) != ambi_signbit(x) ? -value : value;
+}
+AMBI_FOR(class T) T ambi_yn(int n, T x) {
+    const T value = x == 0 ? -ambi_infinity<T>() : T(yn(n < 0 ? -n : n, (double)x));
+    return n < 0 && n & 1 ? -value : value;
+}
+AMBI_FOR(class T) T ambi_log2(T x) {
+    const double value = log2(x);
+    return x > 0 && ambi_isfinite(x) && ldexp(1.0, (int)rint(value)) == x ? rint(value) : value;
+}
+#define jn ambi_jn
+#define jnf ambi_jn
+#define yn ambi_yn
+#define ynf ambi_yn
+#define log2 ambi_log2
+#endif
+
 // As in ambi/atomic.h. The compiler may give either zero for fmin(-0, +0), so equal numbers are settled by their bits.
 AMBI_FOR(class T) T ambi_min(T a, T b) {
     if constexpr (ambi_traits<T>::is_real)

@@ -110,3 +110,12 @@ CASE(atomics, {
     ambi_atomic_add(tiny, 1e-40f), ambi_atomic_add(tiny, 1e-41f);
     y[12] = total, y[14] = ambi_atomic_exchange(tiny, 0);
 })
+
+#ifndef __STRICT_ANSI__
+CASE(edges_of_libm, {
+    const double zero = x > 1e300, one = zero + 1;
+    y[0] = (log2)(8 * one), y[1] = log2f(8 * one), y[2] = (log2)(0x1p-1074 * one), y[3] = (log2)(zero);
+    y[4] = jn(3, zero), y[5] = jn(0, zero), y[6] = jn(-3, one) < 0, y[7] = jn(-3, -one) > 0, y[8] = yn(-1, one) > 0;
+    y[9] = yn(2, -zero);
+})
+#endif
