@@ -40,86 +40,13 @@ static void add_bytes(footprint *self, const void *start, size_t bytes, bool is_
 
 static void add_everything(footprint *self, bool is_write) { add_bytes(self, NULL, SIZE_MAX, is_write); }
 
-static uint64_t steps_along(const ambi_span *span, int axis) {
-    return (uint64_t)span->end[axis] - (uint64_t)span->begin[axis] - 1;
-}
-
-static uint64_t magnitude(int64_t stride) { return stride < 0 ? -(uint64_t)stride : (uint64_t)stride; }
-
-/* A guarded access may have any address, so the bounds may not fit. */
-static bool find_bounds(touch *self, const ambi_span *span) {
-    self->start = self->first;
-    if (__builtin_add_overflow(self->first, self->size, &self->end)) return false;
-    for (int axis = 0; axis < AMBI_MAX_RANK; axis++) {
-        uintptr_t length = 0;
-        if (__builtin_mul_overflow(magnitude(self->strides[axis]), steps_along(span, axis), &length) ||
-            (self->strides[axis] < 0 ? __builtin_sub_overflow(self->start, length, &self->start)
-                                     : __builtin_add_overflow(self->end, length, &self->end)))
-            return false;
-    }
-    return true;
-}
-
-/* `first` is given for indices of 0. */
-static void add_regular(footprint *self, touch added) {
-    for (int axis = 0; axis < AMBI_MAX_RANK; axis++)
-        added.first += (uint64_t)added.strides[axis] * (uint64_t)self->span->begin[axis];
-    added.is_regular = find_bounds(&added, self->span);
-    if (!added.is_regular) {
-        added.start = 0;
-        added.end = UINTPTR_MAX;
-    }
-    add(self, added);
-}
-
-static uint64_t value_of(const ambi_launch *launch, const ambi_factor *factor) {
-    const char *bytes = (const char *)launch->arguments + launch->kernel->parameters[factor->parameter].offset;
-    const unsigned spare = 64 - 8 * factor->size;
-    uint64_t bits = 0;
-    memcpy(&bits, bytes + factor->offset, factor->size);
-    return factor->is_signed ? (uint64_t)((int64_t)(bits << spare) >> spare) : bits;
-}
-
-static uint64_t evaluate(const ambi_launch *launch, const ambi_term *term) {
-    uint64_t sum = 0;
-    for (; term; term = term->next) {
-        uint64_t product = (uint64_t)term->coefficient;
-        for (const ambi_factor *each = term->factors; each; each = each->next) product *= value_of(launch, each);
-        sum += product;
-    }
-    return sum;
-}
-
-static uintptr_t address_in(const ambi_launch *launch, const ambi_pointer_fact *fact) {
-    return (uintptr_t)pointer_in(launch, launch->kernel->parameters[fact->parameter].offset + fact->offset);
-}
-
-static void add_access(footprint *self, const ambi_launch *launch, const ambi_access_fact *access) {
-    const uint32_t rank = launch->kernel->rank;
-    touch added = {.first =
-                       address_in(launch, &launch->facts->pointers[access->pointer]) + evaluate(launch, access->offset),
-                   .size = access->size,
-                   .pointer = (int32_t)access->pointer,
-                   .is_write = access->use & (AMBI_USE_WRITE | AMBI_USE_ATOMIC),
-                   .is_certain = access->use & AMBI_USE_ALWAYS};
-    for (uint32_t index = 0; index < rank; index++)
-        added.strides[AMBI_MAX_RANK - rank + index] = (int64_t)evaluate(launch, access->strides[index]);
-    add_regular(self, added);
-}
-
 /* For one whose accesses are not listed. */
 static void add_pointer(footprint *self, const task *of, uint32_t pointer) {
     const ambi_pointer_fact *fact = &launch_of(of)->facts->pointers[pointer];
     const reach *bounds = &of->item.reaches[pointer];
-    touch added = {bounds->start, bounds->end, .pointer = (int32_t)pointer, .is_write = bounds->written};
-    if (!(fact->use & AMBI_USE_OWN_INDEX)) {
-        add(self, added);
-        return;
-    }
-    added.first = address_in(launch_of(of), fact);
-    added.size = fact->element_size;
-    added.strides[AMBI_MAX_RANK - 1] = fact->element_size;
-    add_regular(self, added);
+    add(self, fact->use & AMBI_USE_OWN_INDEX
+                  ? ambi_own_elements_in(launch_of(of), pointer)
+                  : (touch){bounds->start, bounds->end, .pointer = (int32_t)pointer, .is_write = bounds->written});
 }
 
 static void find_for_launch(footprint *self, const task *of) {
@@ -131,7 +58,7 @@ static void find_for_launch(footprint *self, const task *of) {
     else if (facts->flags & AMBI_FACT_INDIRECT_READS)
         add_everything(self, false);
     for (const ambi_access_fact *each = facts->accesses; each && lists_accesses; each = each->next)
-        add_access(self, launch, each);
+        add(self, ambi_access_in(launch, each));
     for (uint32_t p = 0; p < facts->pointer_count; p++)
         if (facts->pointers[p].use & AMBI_USE_ANY && !(lists_accesses && facts->pointers[p].use & AMBI_USE_AFFINE))
             add_pointer(self, of, p);

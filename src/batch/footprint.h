@@ -2,20 +2,8 @@
 #ifndef AMBI_BATCH_FOOTPRINT_H
 #define AMBI_BATCH_FOOTPRINT_H
 
+#include "core/accesses.h"
 #include "task.h"
-
-enum { NO_POINTER = -1 };
-
-typedef struct touch {
-    uintptr_t start, end; /* It stays within these. */
-    /* If it is regular, an item touches `size` bytes from `first`, plus the strides times its place on the axes. */
-    uintptr_t first;
-    uint64_t size;
-    int64_t strides[AMBI_MAX_RANK];
-    int32_t pointer; /* Among the kernel's facts, or NO_POINTER. */
-    bool is_regular, is_write;
-    bool is_certain; /* Every item makes it. */
-} touch;
 
 typedef struct footprint {
     const ambi_span *span; /* The task's own, or an empty one if it is no launch. */

@@ -1,24 +1,16 @@
-/* Checking a launch, and working out what backends may assume of it. */
+/* Checking a launch, and submitting it. */
+#include "accesses.h"
 #include "allocations.h"
 #include "graph.h"
 #include "host/float_modes.h"
 #include "host/host.h"
 #include "kernel.h"
-#include "profile/profile.h"
+#include "overlap.h"
 #include "range.h"
 
 #include <ambi/kernel.h>
 
 #include <string.h>
-
-enum { MAX_POINTERS = AMBI_MAX_PARAMETER_BYTES / sizeof(void *) };
-
-static const char *pointer_at(const ambi_launch *launch, uint32_t parameter, uint32_t offset) {
-    const char *pointer = NULL;
-    memcpy((void *)&pointer, (const char *)launch->arguments + launch->kernel->parameters[parameter].offset + offset,
-           sizeof pointer);
-    return pointer;
-}
 
 static ambi_status in_kernel(const ambi_launch *launch, ambi_status status) {
     if (status == AMBI_ERROR_POINTER) ambi_fail_append(", in kernel %s", launch->kernel->name);
@@ -50,7 +42,7 @@ static reach whole_of(const allocation *found, uintptr_t pointer, bool written) 
 /* Only what is certain to go wrong is refused: a pointer may be null or out of range if the body guards its use. */
 static ambi_status check_pointer(ambi_stream *stream, const ambi_launch *launch, const ambi_pointer_fact *fact,
                                  reach *r) {
-    const char *pointer = pointer_at(launch, fact->parameter, fact->offset);
+    const char *pointer = ambi_pointer_argument(launch, fact->parameter, fact->offset);
     bool always = fact->use & AMBI_USE_ALWAYS;
     *r = (reach){.written = fact->use & (AMBI_USE_WRITE | AMBI_USE_ATOMIC)};
     if (!pointer) return always ? ambi_fail_pointer(pointer, "%s is null", fact->name) : AMBI_OK;
@@ -67,56 +59,6 @@ static ambi_status check_pointer(ambi_stream *stream, const ambi_launch *launch,
     return ambi_recording_use(stream, &found);
 }
 
-/* Whether nothing else that the kernel touches may overlap what it reaches through one pointer. */
-static bool is_alone(const ambi_facts *facts, const reach *reaches, const reach *one) {
-    if (facts->flags & (AMBI_FACT_INDIRECT_READS | AMBI_FACT_INDIRECT_WRITES)) return false;
-    for (const reach *other = reaches; other < reaches + facts->pointer_count; other++)
-        if (other != one && one->start < other->end && other->start < one->end) return false;
-    return true;
-}
-
-static bool are_disjoint(const ambi_facts *facts, const reach *reaches) {
-    for (const reach *each = reaches; each < reaches + facts->pointer_count; each++)
-        if (each->written && !is_alone(facts, reaches, each)) return false;
-    return !(facts->flags & AMBI_FACT_INDIRECT_WRITES);
-}
-
-static void explain_pair(const ambi_launch *launch, const reach *reaches, uint32_t written, uint32_t other) {
-    const char *a = launch->facts->pointers[written].name, *b = launch->facts->pointers[other].name;
-    if (reaches[written].end == UINTPTR_MAX || reaches[other].end == UINTPTR_MAX)
-        ambi_profile_reason(launch->kernel, "%s may overlap %s, since ambi did not allocate %s", a, b,
-                            reaches[written].end == UINTPTR_MAX ? a : b);
-    else if (reaches[written].is_allocation || reaches[other].is_allocation)
-        ambi_profile_reason(launch->kernel, "%s overlaps %s, or lies in the same allocation", a, b);
-    else
-        ambi_profile_reason(launch->kernel, "%s overlaps %s", a, b);
-}
-
-/* Says why a launch is not disjoint. */
-static void explain_overlap(const ambi_launch *launch, const reach *reaches) {
-    const ambi_facts *facts = launch->facts;
-    for (uint32_t w = 0; w < facts->pointer_count; w++)
-        for (uint32_t p = 0; reaches[w].written && p < facts->pointer_count; p++)
-            if (p != w && reaches[w].start < reaches[p].end && reaches[p].start < reaches[w].end) {
-                explain_pair(launch, reaches, w, p);
-                return;
-            }
-    ambi_profile_reason(launch->kernel, "a pointer that is not among its arguments may overlap any array");
-}
-
-static void find_scatter_extents(ambi_launch *launch, const reach *reaches) {
-    const ambi_scatter_fact *fact = launch->facts->scatters;
-    for (ambi_extent *extent = launch->scatter_extents; fact && extent < launch->scatter_extents + AMBI_MAX_SCATTERS;
-         fact = fact->next, extent++) {
-        const reach *r = &reaches[fact->pointer];
-        if (!r->is_allocation || !is_alone(launch->facts, reaches, r)) continue;
-        uintptr_t size = fact->size, start = (r->start + size - 1) / size * size;
-        if (start < r->end)
-            *extent =
-                (ambi_extent){(void *)start, (r->end - start) / size * size}; /* NOLINT(performance-no-int-to-ptr) */
-    }
-}
-
 static ambi_status check_pointers(ambi_stream *stream, ambi_launch *launch, reach *reaches) {
     const ambi_facts *facts = launch->facts;
     for (uint32_t p = 0; p < facts->pointer_count; p++) {
@@ -124,9 +66,7 @@ static ambi_status check_pointers(ambi_stream *stream, ambi_launch *launch, reac
         if (facts->pointers[p].use & AMBI_USE_ANY)
             AMBI_TRY(check_pointer(stream, launch, &facts->pointers[p], &reaches[p]));
     }
-    launch->disjoint = are_disjoint(facts, reaches);
-    if (!launch->disjoint && ambi_profile_wants_reasons()) explain_overlap(launch, reaches);
-    find_scatter_extents(launch, reaches);
+    ambi_find_overlap(launch, reaches);
     return AMBI_OK;
 }
 
@@ -136,7 +76,7 @@ static ambi_status check_accumulators(ambi_stream *stream, ambi_launch *launch) 
         if (parameter->kind == AMBI_PARAMETER_VALUE) continue;
         bool on_host = false;
         const char *name = strrchr(parameter->declaration, ' ') + 1;
-        AMBI_TRY(ambi_check_result(stream, pointer_at(launch, p, 0), parameter->size, name, &on_host));
+        AMBI_TRY(ambi_check_result(stream, ambi_pointer_argument(launch, p, 0), parameter->size, name, &on_host));
         launch->host_accumulators |= (uint64_t)on_host << p;
     }
     if (!launch->host_accumulators) return AMBI_OK;

@@ -12,20 +12,16 @@ static bool is_consecutive(const ambi_access_fact *access, uint32_t rank) {
     return stride && !stride->next && !stride->factors && (uint64_t)stride->coefficient == access->size;
 }
 
-static bool may_be_written(const ambi_pointer_fact *fact, bool disjoint) {
-    return fact->use & (disjoint ? AMBI_USE_WRITE : AMBI_USE_ANY);
-}
-
-bool ambi_host_is_independent(const ambi_kernel *kernel, const ambi_facts *facts, bool disjoint) {
+bool ambi_host_is_independent(const ambi_kernel *kernel, const ambi_facts *facts) {
     if (!(facts->flags & AMBI_FACT_SCALARS_ONLY) ||
         facts->flags & (AMBI_FACT_INDIRECT_READS | AMBI_FACT_INDIRECT_WRITES))
         return false;
     for (const ambi_parameter *each = kernel->parameters; each < kernel->parameters + kernel->parameter_count; each++)
         if (each->is_array) return false;
     for (const ambi_pointer_fact *fact = facts->pointers; fact < facts->pointers + facts->pointer_count; fact++)
-        if (may_be_written(fact, disjoint) && !(fact->use & AMBI_USE_AFFINE)) return false;
+        if (fact->use & AMBI_USE_WRITE && !(fact->use & AMBI_USE_AFFINE)) return false;
     for (const ambi_access_fact *access = facts->accesses; access; access = access->next)
-        if (may_be_written(&facts->pointers[access->pointer], disjoint) && !is_consecutive(access, kernel->rank))
+        if (facts->pointers[access->pointer].use & AMBI_USE_WRITE && !is_consecutive(access, kernel->rank))
             return false;
     return true;
 }
@@ -49,10 +45,10 @@ static uint64_t place_of(const ambi_access_fact *access) {
     return place;
 }
 
-static int list_streams(const ambi_facts *facts, bool disjoint, stream streams[MAX_STREAMS]) {
+static int list_streams(const ambi_facts *facts, stream streams[MAX_STREAMS]) {
     int count = 0;
     for (const ambi_access_fact *access = facts->accesses; access && count < MAX_STREAMS; access = access->next) {
-        if (!may_be_written(&facts->pointers[access->pointer], disjoint)) continue;
+        if (!(facts->pointers[access->pointer].use & AMBI_USE_WRITE)) continue;
         const stream found = {place_of(access), access->pointer, false};
         stream *same = streams;
         while (same < streams + count && (same->pointer != found.pointer || same->place != found.place)) same++;
@@ -62,11 +58,11 @@ static int list_streams(const ambi_facts *facts, bool disjoint, stream streams[M
     return count;
 }
 
-bool ambi_host_has_many_streams(const ambi_facts *facts, bool disjoint) {
+bool ambi_host_has_many_streams(const ambi_facts *facts) {
     stream streams[MAX_STREAMS];
-    int count = list_streams(facts, disjoint, streams), pairs = 0;
+    int count = list_streams(facts, streams), pairs = 0;
     for (const stream *one = streams; one < streams + count; one++)
         for (const stream *other = streams; other < one; other++)
-            pairs += (one->is_written || other->is_written) && (!disjoint || one->pointer == other->pointer);
+            pairs += (one->is_written || other->is_written) && one->pointer == other->pointer;
     return pairs > CHECKED_PAIRS;
 }

@@ -67,14 +67,12 @@ static void list_loops_of_1_0_0(listing *list, const ambi_facts *facts) {
 
 static void list_loops(listing *list, const ambi_facts *facts) {
     const ambi_kernel *kernel = list->kernel;
-    bool is_independent = ambi_host_is_independent(kernel, facts, list->disjoint);
+    bool is_independent = list->disjoint && ambi_host_is_independent(kernel, facts);
     /* Tests reach the other builds through AVX-512, or with the kernels that this one would get wrong. */
     bool is_forced = ambi_setting_number(VARIABLE_SHAPE) && list->loops->instructions < AMBI_LOOP_AVX512;
-    bool needs_telling = is_independent && (is_forced || ambi_host_has_many_streams(facts, list->disjoint));
+    bool needs_telling = is_independent && (is_forced || ambi_host_has_many_streams(facts));
     if (needs_telling) add_widest(list, kernel->independent_loops);
-    if (list->disjoint && add_widest(list, kernel->disjoint_loops)) return;
-    add_widest(list, kernel->loops);
-    if (is_independent && !needs_telling) add_widest(list, kernel->independent_loops);
+    if (!list->disjoint || !add_widest(list, kernel->disjoint_loops)) add_widest(list, kernel->loops);
 }
 
 /* Compilers take a gather, or a sum at a varying place, apart again, an element at a time. */
@@ -146,7 +144,7 @@ static const char *name_of(const ambi_kernel *kernel, ambi_loop *loop) {
 }
 
 static bool has_vector_builds(const ambi_kernel *kernel) {
-    return kernel->loops[AMBI_LOOP_VECTOR] || kernel->loops[AMBI_LOOP_AVX512];
+    return kernel->loops[AMBI_LOOP_VECTOR] || kernel->loops[AMBI_LOOP_AVX2];
 }
 
 /* The core has said why a launch is not `disjoint`. What the user has asked for needs no reason. */

@@ -21,6 +21,9 @@ AMBI_SHARED(
 AMBI_KERNEL(apart, (int i), (fields s), TWO_STEPS)
 AMBI_KERNEL(overlapping, (int i), (fields s), TWO_STEPS)
 
+/* Its arrays are the halves of one allocation. */
+AMBI_KERNEL(in_one_allocation, (int j, int i), (int n, const float *x, float *y), { y[j * n + i] = x[j * n + i + 1]; })
+
 AMBI_KERNEL(local_array, (int i), (const float *x, float *y), { y[i] = through_local((int)x[i], (float)i); })
 
 /* No compiler checks so many planes for overlap. Only the first of these may be told that there is none. */
@@ -75,6 +78,11 @@ int main(void) {
     ambi_for_each(NULL, N, overlapping, (fields){{x, y}, {y, z}});
     AMBI_CHECK(ambi_download(NULL, second, z, sizeof second));
     for (int i = 0; i < N; i++) wrong |= first[i] != 2 * host[i] + 3 || second[i] != 2 * host[i] + 5;
+
+    ambi_upload(NULL, y, host, sizeof host);
+    ambi_for_each(NULL, ambi_range2(0, 2, 0, N / 4 - 1), in_one_allocation, N / 4, y, y + N / 2);
+    AMBI_CHECK(ambi_download(NULL, first, y, sizeof first));
+    for (int i = N / 2; i < N; i++) wrong |= first[i] != host[(i + 1) % (N / 4) ? i - N / 2 + 1 : i];
 
     ambi_for_each(NULL, N, local_array, x, y);
     AMBI_CHECK(ambi_download(NULL, first, y, sizeof first));

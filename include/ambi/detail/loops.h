@@ -2,7 +2,8 @@
  *
  * There are two promises, each on builds that run only when it is true: `restrict`, and that iterations are
  * independent. The second also lets a compiler share a body's local arrays between iterations, and reorder accesses
- * within one, so src/host/independence.c keeps it to kernels that have nothing of the kind. */
+ * within one, so src/host/independence.c keeps it to kernels that have nothing of the kind. It always comes with the
+ * first: without that gcc vectorises every repeat of a gather in an unrolled loop, which can take minutes. */
 #ifndef AMBI_DETAIL_LOOPS_H
 #define AMBI_DETAIL_LOOPS_H
 
@@ -115,15 +116,16 @@ _Static_assert(__builtin_offsetof(struct ambi_span_, ambi_lane) == __builtin_off
         AMBI_WALK_(pragma, k, rank, folds)                                                        \
     }
 #define AMBI_ROWS_(target, function, ...) AMBI_ROWS_AS_(target, function, void, AMBI_ITEM_LOOP_, __VA_ARGS__)
+#define AMBI_DISJOINT_ROWS_(target, function, ...) AMBI_RESTRICTED_ROWS_(target, function, AMBI_ITEM_LOOP_, __VA_ARGS__)
 #define AMBI_INDEPENDENT_ROWS_(target, function, ...) \
-    AMBI_MAY_STAY_SCALAR_(AMBI_ROWS_AS_(target, function, void, AMBI_INDEPENDENT_LOOP_, __VA_ARGS__))
+    AMBI_MAY_STAY_SCALAR_(AMBI_RESTRICTED_ROWS_(target, function, AMBI_INDEPENDENT_LOOP_, __VA_ARGS__))
 
 #ifndef __clang__
-#define AMBI_DISJOINT_ROWS_(target, function, ...) AMBI_ROWS_AS_(target, function, struct ambi_words_, AMBI_ITEM_LOOP_, __VA_ARGS__)
+#define AMBI_RESTRICTED_ROWS_(target, function, ...) AMBI_ROWS_AS_(target, function, struct ambi_words_, __VA_ARGS__)
 #else
 /* clang heeds `restrict` only on parameters. So the block, with each accumulator's lanes in its place, is passed as its
  * first 64 words, and put together again. The optimiser drops the words that a kernel lacks. */
-#define AMBI_DISJOINT_ROWS_(target, function, k, rank, folds, each, list)                         \
+#define AMBI_RESTRICTED_ROWS_(target, function, pragma, k, rank, folds, each, list)               \
     target __attribute__((__noinline__)) AMBI_FLATTEN_(k) static void function##_(                \
         const ambi_collected_##k *__restrict ambi_block, const ambi_span *__restrict ambi_where   \
         AMBI_EACH_WORD_(AMBI_TAKE_WORD_)) {                                                       \
@@ -133,7 +135,7 @@ _Static_assert(__builtin_offsetof(struct ambi_span_, ambi_lane) == __builtin_off
         AMBI_EACH_WORD_(AMBI_PUT_WORD_)                                                           \
         AMBI_LOOP_START_(k, each, list)                                                           \
         AMBI_PASS_(AMBI_REBIND_, k, each, list)                                                   \
-        AMBI_WALK_(AMBI_ITEM_LOOP_, k, rank, folds)                                               \
+        AMBI_WALK_(pragma, k, rank, folds)                                                        \
     }                                                                                             \
     static void function(const void *ambi_given, const ambi_span *ambi_where) {                   \
         ambi_collected_##k ambi_lanes, *const ambi_block = &ambi_lanes;                           \
@@ -175,11 +177,11 @@ typedef void *ambi_word_ __attribute__((__may_alias__, __aligned__(1)));
 #define AMBI_AVX512_ __attribute__((__target__("avx2,fma,bmi,bmi2,avx512f,avx512vl,avx512bw,avx512dq")))
 #define AMBI_VECTOR_LOOPS_(k, ...)                                                                \
     AMBI_INDEPENDENT_ROWS_(AMBI_AVX2_, ambi_independent_avx2_##k, k, __VA_ARGS__)                 \
-    AMBI_ROWS_(AMBI_AVX512_, ambi_avx512_##k, k, __VA_ARGS__)                                     \
+    AMBI_ROWS_(AMBI_AVX2_, ambi_avx2_##k, k, __VA_ARGS__)                                         \
     AMBI_DISJOINT_ROWS_(AMBI_AVX2_, ambi_disjoint_avx2_##k, k, __VA_ARGS__)                       \
     AMBI_DISJOINT_ROWS_(AMBI_AVX512_, ambi_disjoint_avx512_##k, k, __VA_ARGS__)
 #define AMBI_INDEPENDENT_NAMES_(k) 0, 0, AMBI_LOOP_(ambi_independent_avx2_##k)
-#define AMBI_VECTOR_NAMES_(k) 0, 0, AMBI_LOOP_(ambi_avx512_##k)
+#define AMBI_VECTOR_NAMES_(k) 0, AMBI_LOOP_(ambi_avx2_##k)
 #define AMBI_DISJOINT_NAMES_(k) 0, 0, AMBI_LOOP_(ambi_disjoint_avx2_##k), AMBI_LOOP_(ambi_disjoint_avx512_##k)
 #else
 #define AMBI_VECTOR_LOOPS_(k, ...)                                                                \
