@@ -85,12 +85,6 @@ static void offer_shape(const listing *l, shape_kind kind, int items, int reside
     if (fills_device(l->launch, l->known, &way)) offer(l, way);
 }
 
-static void offer_flag(const listing *l, uint32_t flag) {
-    variant way = l->best;
-    way.flags ^= flag;
-    offer(l, way);
-}
-
 /* These need no compiling. */
 static void offer_grid(const listing *l, int rows, int block) {
     variant way = l->best;
@@ -106,7 +100,9 @@ static void offer_folds(const listing *l) {
     }
     for (int items = 8; items > 0; items /= 2)
         if (items <= l->launch->rounds) offer_shape(l, SHAPE_FOLDS, items, 0);
-    offer_flag(l, VARIANT_SHARED);
+    variant way = l->best;
+    way.flags ^= VARIANT_SHARED;
+    offer(l, way);
 }
 
 static void offer_shapes(const listing *l) {

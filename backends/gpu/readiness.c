@@ -21,7 +21,7 @@ static bool is_variant_cached(const ambi_kernel *kernel, const ambi_facts *facts
 
 static bool is_kernel_cached(const ambi_kernel *kernel, const ambi_facts *facts, int target) {
     variant_list any = {.count = 1};
-    if (ambi_gpu_has_variants(facts)) ambi_gpu_list_fallbacks(&(variant){.team = WARP}, &any);
+    if (has_inner_loops(facts)) ambi_gpu_list_fallbacks(&(variant){.team = WARP}, &any);
     for (size_t v = 0; v < any.count; v++)
         if (is_variant_cached(kernel, facts, &any.items[v], target)) return true;
     return false;

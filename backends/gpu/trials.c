@@ -16,7 +16,8 @@ enum {
     MAX_LAUNCHES = 6, /* In a heat. */
     REPAYMENT = 50,   /* The class must have used this many times what trying costs the program. */
     FIRST_SAMPLE = 8, /* The launch that it is. */
-    SAMPLE_GROWTH = 4
+    SAMPLE_GROWTH = 4,
+    LOOKS_A_DOUBLING = 8 /* Of the wait for a heat. Each costs a good part of a launch. */
 };
 
 #define COMPILE_SECONDS 0.1 /* A worker's, which the class must also have used for each rival. */
@@ -37,8 +38,9 @@ typedef struct trials {
     double seconds; /* That a launch of the best takes; 0 until it is known. */
     double spent;   /* Of the program's time, on trying so far. */
 
-    const char *heat; /* Null between heats. */
-    size_t started;   /* Of its launches. */
+    const char *heat;               /* Null between heats. */
+    size_t started;                 /* Of its launches. */
+    uint64_t heat_began, next_look; /* In launches. */
     gpu_event *events[MAX_LAUNCHES][2];
     const loaded_kernel *rival;
     variant tried[MAX_RIVALS + 1]; /* The first is what the class began with. */
@@ -61,6 +63,7 @@ trials *ambi_gpu_begin_trials(const size_class *self, const ambi_launch *launch,
 static void begin_heat(trials *t, const char *heat) {
     t->heat = heat;
     t->started = 0;
+    t->heat_began = t->launches;
 }
 
 static void adopt(size_class *self, const ambi_launch *launch, const loaded_kernel *winner) {
@@ -91,6 +94,7 @@ static void collect(size_class *self, trials *t, const ambi_launch *launch) {
         gpu_outcome outcome = ambi_gpu_event_elapsed(t->events[l][0], t->events[l][1], &milliseconds).outcome;
         if (outcome != GPU_OK) {
             if (outcome != GPU_NOT_READY) t->heat = NULL;
+            t->next_look = t->launches + (t->launches - t->heat_began) / LOOKS_A_DOUBLING;
             return;
         }
         double *least = t->heat[l] == 'r' ? &rival : &best;
@@ -191,7 +195,7 @@ ambi_status ambi_gpu_run_trial(size_class *self, trials **held, ambi_backend_str
     const bool is_due = ++t->launches >= t->next_sample;
     if ((!t->heat && !is_due && !is_repaid(t)) || ambi_gpu_is_captured(stream))
         return run(stream, launch, best_for(self, launch));
-    if (t->heat && !t->heat[t->started]) collect(self, t, launch);
+    if (t->heat && !t->heat[t->started] && t->launches >= t->next_look) collect(self, t, launch);
     if (!t->heat && is_due) {
         t->next_sample = t->launches * SAMPLE_GROWTH;
         begin_heat(t, sample);

@@ -4,15 +4,14 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <strings.h>
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* Over adding a class. */
 
-typedef enum tuning { TUNE_OFF, TUNE_WHEN_REPAID, TUNE_EAGERLY } tuning;
+typedef enum tuning { TUNE_OFF = 1, TUNE_WHEN_REPAID, TUNE_EAGERLY } tuning; /* Places among the variable's words. */
 
 static tuning tuning_wanted(void) {
-    const char *text = ambi_gpu_services->variable("AMBI_TUNE");
-    return !text || strcmp(text, "1") == 0 ? TUNE_WHEN_REPAID : strcmp(text, "0") == 0 ? TUNE_OFF : TUNE_EAGERLY;
+    const uint64_t place = ambi_gpu_services->variable_number("AMBI_TUNE");
+    return place ? (tuning)place : TUNE_WHEN_REPAID;
 }
 
 /* As the cache holds it. */
@@ -20,11 +19,11 @@ typedef struct choice {
     variant best, general;
 } choice;
 
-/* The guess's source stands for the kernel, and for the way in which variants are made. Null if it cannot be had. */
+/* Null if it cannot be had. */
 static char *key_of(const size_class *self, const ambi_launch *launch) {
     const gpu_identity *device = &self->device->about;
     char *source = NULL, *key = NULL;
-    if (ambi_gpu_kernel_source(launch->kernel, launch->facts, &self->known.guess, &source) != AMBI_OK) return NULL;
+    if (ambi_gpu_services->kernel_source(launch->kernel, &source) != AMBI_OK) return NULL;
     int length = asprintf(&key, "%s choice for %s%d with %d processors and %zu GiB, host=%u class=%" PRIu64 "\n%s",
                           ambi_gpu_backend_name, ambi_gpu_target_prefix, device->target, device->processors,
                           device->total_memory >> 30, launch->kernel->host, self->key, source);

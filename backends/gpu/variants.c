@@ -3,7 +3,7 @@
 
 uint64_t ambi_gpu_integer_bits(const ambi_launch *launch, int k) {
     const ambi_parameter *parameters = launch->kernel->parameters;
-    const ambi_factor integer = ambi_gpu_has_variants(launch->facts)
+    const ambi_factor integer = has_inner_loops(launch->facts)
                                     ? (ambi_factor){.parameter = (uint32_t)k, .size = parameters[k].size}
                                     : launch->facts->integers[k];
     uint64_t bits = 0;
@@ -30,19 +30,19 @@ uint64_t ambi_gpu_changed_arguments(const ambi_launch *launch, const variant *wa
 
 uint64_t ambi_gpu_size_class(const ambi_launch *launch, const prospects *known) {
     const uint64_t key =
-        ambi_gpu_has_variants(launch->facts) ? ambi_gpu_team_class(launch, known) : ambi_gpu_flat_class(launch);
+        has_inner_loops(launch->facts) ? ambi_gpu_team_class(launch, known) : ambi_gpu_flat_class(launch);
     return (key * 64 + bit_length((uint64_t)launch->span.count) / 2) * 2 + launch->disjoint;
 }
 
 ambi_status ambi_gpu_find_prospects(const ambi_launch *launch, uint64_t processors, prospects *found) {
-    if (ambi_gpu_has_variants(launch->facts)) return ambi_gpu_find_team_prospects(launch, processors, found);
+    if (has_inner_loops(launch->facts)) return ambi_gpu_find_team_prospects(launch, processors, found);
     ambi_gpu_find_flat_prospects(launch, processors, found);
     return AMBI_OK;
 }
 
 void ambi_gpu_list_rivals(const ambi_launch *launch, const prospects *known, const variant *best,
                           const variant *constants, variant_list *rivals) {
-    if (ambi_gpu_has_variants(launch->facts))
+    if (has_inner_loops(launch->facts))
         ambi_gpu_list_team_rivals(known, best, constants, rivals);
     else
         ambi_gpu_list_flat_rivals(launch, known, best, constants, rivals);

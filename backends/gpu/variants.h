@@ -36,7 +36,7 @@ static inline void add_variant(variant_list *list, variant way) {
 static inline uint64_t bit_length(uint64_t n) { return n ? 64 - (uint64_t)__builtin_clzll(n) : 0; }
 
 /* Whether a first launch may run any but the general one. */
-static inline bool ambi_gpu_has_variants(const ambi_facts *facts) { return facts->flags & AMBI_FACT_INNER_LOOPS; }
+static inline bool has_inner_loops(const ambi_facts *facts) { return facts->flags & AMBI_FACT_INNER_LOOPS; }
 
 ambi_status ambi_gpu_find_prospects(const ambi_launch *launch, uint64_t processors, prospects *found);
 

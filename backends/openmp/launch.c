@@ -4,10 +4,19 @@
 #include "tune.h"
 
 #include <stdatomic.h>
+#include <stdlib.h>
 
 /* A region costs a few microseconds, which is about this much of the front end's cost. */
 enum { SMALL_COST = 1 << 16, TINY_COST = 1 << 12, HEAVY_ITEM_COST = 200, UNITS_A_THREAD = 8, PROBE_PARTS = 32 };
 static const double small_seconds = 8e-6;
+
+/* A share that takes this long, or has this much cost, is cut into pieces that idle threads may steal. */
+static const double long_seconds = 100e-6, long_cost = 1 << 20;
+enum { PIECES = 32 };
+
+typedef struct share_cursor {
+    _Alignas(64) atomic_int taken; /* Pieces. */
+} share_cursor;
 
 typedef struct sharing {
     _Alignas(64) ambi_job *job;
@@ -16,6 +25,7 @@ typedef struct sharing {
     int64_t grain;     /* Units to take at a time; 0 for equal shares. */
     atomic_llong next; /* When taking them by the grain. */
     bool timed;
+    share_cursor *cursors;  /* One for each thread, or null if nothing is stolen. */
     private_copies *copies; /* May be null. */
 } sharing;
 
@@ -25,15 +35,41 @@ static double remembered_seconds(const ambi_launch *launch) {
     return kept ? (double)(kept - 1) * 1e-12 * (double)launch->span.count : 1;
 }
 
+static void remember_seconds(const ambi_launch *launch, double seconds) {
+    double picoseconds = seconds * 1e12 / (double)launch->span.count;
+    uintptr_t kept = (uintptr_t)(picoseconds < 1e9 ? picoseconds : 1e9) + 1;
+    __atomic_store_n(launch->own, (void *)kept, __ATOMIC_RELAXED); /* NOLINT(performance-no-int-to-ptr) */
+}
+
 /* Runs some units, and returns the time that all would take at that rate. */
 static double run_timed(ambi_job *job, const void *arguments, int64_t first, int64_t end) {
     double start = ambi_openmp_services->seconds();
     job->run_with(job, arguments, first, end);
     double whole = (ambi_openmp_services->seconds() - start) / (double)(end - first) * (double)job->units;
-    double picoseconds = whole * 1e12 / (double)job->launch->span.count;
-    uintptr_t kept = (uintptr_t)(picoseconds < 1e9 ? picoseconds : 1e9) + 1;
-    __atomic_store_n(job->launch->own, (void *)kept, __ATOMIC_RELAXED); /* NOLINT(performance-no-int-to-ptr) */
+    remember_seconds(job->launch, whole);
     return whole;
+}
+
+static void run_part(const sharing *self, const void *arguments, int part, int parts, bool is_timed) {
+    ambi_job *job = self->job;
+    uint64_t units = (uint64_t)(job->units - self->first);
+    int64_t first = self->first + (int64_t)ambi_openmp_cut(units, part, parts);
+    int64_t end = self->first + (int64_t)ambi_openmp_cut(units, part + 1, parts);
+    if (first == end) return;
+    if (is_timed)
+        run_timed(job, arguments, first, end);
+    else
+        job->run_with(job, arguments, first, end);
+}
+
+/* A thread's own share comes first, since it has those pages and cache lines. */
+static void run_pieces(const sharing *self, const void *arguments, int thread, int threads) {
+    for (int turn = 0; turn < threads; turn++) {
+        const int owner = (thread + turn) % threads;
+        for (int piece;
+             (piece = atomic_fetch_add_explicit(&self->cursors[owner].taken, 1, memory_order_relaxed)) < PIECES;)
+            run_part(self, arguments, owner * PIECES + piece, threads * PIECES, false);
+    }
 }
 
 static void run_units(sharing *self, const void *arguments, int thread, int threads) {
@@ -42,16 +78,11 @@ static void run_units(sharing *self, const void *arguments, int thread, int thre
         for (int64_t first;
              (first = atomic_fetch_add_explicit(&self->next, self->grain, memory_order_relaxed)) < job->units;)
             job->run_with(job, arguments, first, job->units - first < self->grain ? job->units : first + self->grain);
-        return;
+    } else if (self->cursors) {
+        run_pieces(self, arguments, thread, threads);
+    } else {
+        run_part(self, arguments, thread, threads, self->timed && thread == threads - 1);
     }
-    uint64_t units = (uint64_t)(job->units - self->first);
-    int64_t first = self->first + (int64_t)ambi_openmp_cut(units, thread, threads);
-    int64_t end = self->first + (int64_t)ambi_openmp_cut(units, thread + 1, threads);
-    if (first == end) return;
-    if (self->timed && thread == threads - 1)
-        run_timed(job, arguments, first, end);
-    else
-        job->run_with(job, arguments, first, end);
 }
 
 static void run_share(void *context, int thread, int threads) {
@@ -93,6 +124,22 @@ static bool finishes_alone(sharing *self) {
     return true;
 }
 
+static bool is_long(const sharing *self, int threads) {
+    const ambi_launch *launch = self->job->launch;
+    return self->timed ? remembered_seconds(launch) > long_seconds * threads
+                       : (double)launch->span.count * launch->facts->cost > long_cost * threads;
+}
+
+/* Without memory for the cursors, the shares stay equal. */
+static void run_stealing(sharing *self, int threads) {
+    self->cursors = aligned_alloc(_Alignof(share_cursor), (size_t)threads * sizeof *self->cursors);
+    for (int t = 0; self->cursors && t < threads; t++) atomic_init(&self->cursors[t].taken, 0);
+    double start = ambi_openmp_services->seconds();
+    run_team(self, threads);
+    if (self->timed) remember_seconds(self->job->launch, (ambi_openmp_services->seconds() - start) * threads);
+    free(self->cursors);
+}
+
 static void share(ambi_job *job) {
     const ambi_launch *launch = job->launch;
     sharing self = {.job = job, .timed = launch->facts->flags & AMBI_FACT_UNBOUNDED};
@@ -106,7 +153,8 @@ static void share(ambi_job *job) {
     } else if (self.timed && finishes_alone(&self)) {
         return;
     }
-    run_team(&self, ambi_openmp_threads());
+    const int threads = ambi_openmp_threads();
+    (!self.grain && is_long(&self, threads) ? run_stealing : run_team)(&self, threads);
 }
 
 static ambi_status run(const ambi_launch *launch, int threads) {

@@ -93,7 +93,7 @@ AMBI_KERNEL(forces, (size_t atom), (int count, const float *x, const int *lists,
     AMBI_FOR(int k, 0, count, AMBI_SUM(float, fx), AMBI_SUM(float, fy), AMBI_SUM(float, fz), AMBI_SUM(float, energy)) {
         int other = 4 * list[k];
         float dx = ax - x[other], dy = ay - x[other + 1], dz = az - x[other + 2], r2 = dx * dx + dy * dy + dz * dz;
-        float s2 = (float)(r2 < 6.25F) / r2, s6 = s2 * s2 * s2, pull = 48 * s6 * (s6 - 0.5F) * s2;
+        float s2 = (float)(r2 < 6.25F) * (1 / r2), s6 = s2 * s2 * s2, pull = 48 * s6 * (s6 - 0.5F) * s2;
         fx += pull * dx;
         fy += pull * dy;
         fz += pull * dz;

@@ -1,7 +1,6 @@
 /* Running a plan's small work as the backend's graphs, in which only the work that has changed is given again. */
 #include "plan.h"
 
-#include "process/variables.h"
 #include "task_graph.h"
 
 #include <stdlib.h>
@@ -40,7 +39,7 @@ static size_t segment_end(task *const *tasks, size_t first, size_t count) {
 }
 
 static bool cut_into_segments(plan_graphs *self, size_t count) {
-    const size_t least = ambi_setting_number(VARIABLE_BATCH) == BATCH_EAGER ? 1 : MIN_GRAPH_TASKS;
+    const size_t least = is_eager() ? 1 : MIN_GRAPH_TASKS;
     size_t wanted = 1;
     for (size_t end = 0; (end = segment_end(self->tasks, end, count)) < count;) wanted++;
     self->segments = calloc(wanted, sizeof(segment));

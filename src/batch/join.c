@@ -29,8 +29,6 @@ typedef struct trial {
     double seconds[RUNS];
 } trial;
 
-static bool is_eager(void) { return ambi_setting_number(VARIABLE_BATCH) == BATCH_EAGER; }
-
 static void list_parts(const stage *self, part *parts) {
     for (size_t m = 0; m < self->count; m++)
         parts[m] = (part){self->members[m]->step.launch, self->members[m]->outline, &self->members[m]->footprint};

@@ -4,7 +4,6 @@
 #include "core/names.h"
 #include "process/process.h"
 #include "process/sanitizer.h"
-#include "process/variables.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -178,9 +177,7 @@ static bool may_make_another(void) {
     static _Atomic(uint64_t) count, first_second;
     const uint64_t now = (uint64_t)ambi_seconds();
     if (!atomic_load(&count)) atomic_store(&first_second, now);
-    if (atomic_load(&count) + atomic_load(&first_second) >= FREE_KERNELS + now &&
-        ambi_setting_number(VARIABLE_BATCH) != BATCH_EAGER)
-        return false;
+    if (atomic_load(&count) + atomic_load(&first_second) >= FREE_KERNELS + now && !is_eager()) return false;
     atomic_fetch_add(&count, 1);
     return true;
 }

@@ -72,8 +72,6 @@ static ambi_status drop(plan_cache *self, ambi_stream *stream, size_t place) {
     return status;
 }
 
-static bool is_eager(void) { return ambi_setting_number(VARIABLE_BATCH) == BATCH_EAGER; }
-
 static ambi_status add(plan_cache *self, ambi_stream *stream, uint64_t key, task *const *tasks, size_t count,
                        plan **made) {
     if (self->credit < DROP_CREDIT && !is_eager()) return AMBI_OK;

@@ -7,7 +7,6 @@
 #include "plan.h"
 #include "plans.h"
 #include "process/sanitizer.h"
-#include "process/variables.h"
 
 #include <stdlib.h>
 
@@ -31,7 +30,7 @@ static ambi_status run_taken(replanned *self, ambi_stream *stream, const task_gr
     /* A backend's graph outlives its kernels' module, and a plan does not. */
     if (recorded->own && self->unloads != ambi_batches_unloads()) atomic_store(&self->is_settled, true);
     if (atomic_load(&self->is_settled)) return AMBI_OK;
-    if (!self->launches++ && ambi_setting_number(VARIABLE_BATCH) != BATCH_EAGER) return AMBI_OK;
+    if (!self->launches++ && !is_eager()) return AMBI_OK;
     if (!self->plan && !(self->plan = ambi_plan_make(stream->device, recorded->tasks, recorded->count))) return AMBI_OK;
     if (!recorded->own || self->plan->trying || ambi_plan_is_ready_to_join(self->plan, stream)) {
         *has_run = true;

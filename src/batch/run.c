@@ -70,7 +70,7 @@ ambi_status ambi_plan_run(plan *self, ambi_stream *stream) {
         ambi_plan_free_graphs(self);
         ambi_plan_start_trials(self);
     }
-    const bool has_run = self->runs++ || ambi_setting_number(VARIABLE_BATCH) == BATCH_EAGER;
+    const bool has_run = self->runs++ || is_eager();
     if (self->trying) return run_by_stages(self, stream);
     if (stream->table->run_steps) return run_with_steps(self, stream);
     return self->is_for_batch && has_run ? ambi_plan_run_in_graphs(self, stream) : run_by_stages(self, stream);

@@ -3,6 +3,7 @@
 #define AMBI_BATCH_TASK_H
 
 #include "core/stream.h"
+#include "process/variables.h"
 
 #include <string.h>
 
@@ -21,6 +22,8 @@ static inline task ambi_task_here(const work *item) { return (task){*item, ambi_
 static inline const ambi_launch *launch_of(const task *self) { return self->item.reaches ? self->item.data : NULL; }
 
 /* The pointer at that offset in the arguments. */
+static inline bool is_eager(void) { return ambi_setting_number(VARIABLE_BATCH) == BATCH_EAGER; }
+
 static inline void *pointer_in(const ambi_launch *launch, size_t offset) {
     void *pointer = NULL;
     memcpy((void *)&pointer, (const char *)launch->arguments + offset, sizeof pointer);

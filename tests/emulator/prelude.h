@@ -117,14 +117,9 @@ template <class Word> static Word ambi_load_readonly_piece(const Word *from) {
 }
 template <class T> static T ambi_opaque(T value) { return value; }
 #define ambi_lane emulator_lane
-template <class T> static T ambi_min_real(T a, T b) {
-    return a == b ? (__builtin_signbit(a) ? a : b) : b < a || __builtin_isnan(a) ? b : a;
-}
-template <class T> static T ambi_max_real(T a, T b) {
-    return a == b ? (__builtin_signbit(a) ? b : a) : b > a || __builtin_isnan(a) ? b : a;
-}
 static inline unsigned ambi_count_arrival(unsigned *count, unsigned last) { return atomicInc(count, last); }
 
 #include "entry.h"
+#include "extremes.h"
 
 #endif

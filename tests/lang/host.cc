@@ -39,12 +39,7 @@ template <class T> static T atomicMax(T *p, T value) { return atomicExch(p, valu
 
 #include "dialect.cuh"
 
-template <class T> T ambi_min_real(T a, T b) {
-    return a == b ? (__builtin_signbit(a) ? a : b) : b < a || __builtin_isnan(a) ? b : a;
-}
-template <class T> T ambi_max_real(T a, T b) {
-    return a == b ? (__builtin_signbit(a) ? b : a) : b > a || __builtin_isnan(a) ? b : a;
-}
+#include "../emulator/extremes.h"
 
 #include "printed.inc"
 

@@ -61,6 +61,8 @@ AMBI_KERNEL(inner, (size_t i), (int n, AMBI_SUM(double, sum)), {
         bins[j & 1] += 2;
         t = add_triples(t, (triple){{j, 0, 0}});
     }
+    const float few[3] = {0, 0, (float)(n < 0)};
+    AMBI_FOR(int j, 0, 3, AMBI_SUM(float, real)) real += few[j];
     if (n > 0) AMBI_FOR(const unsigned char j, 0, 256, AMBI_SUM(int, count)) count++;
     else AMBI_FOR(enum colour c, RED, GREEN) continue;
     *sum += (double)(real + least + bins[1]) + most + count + t.cells[0];

@@ -36,6 +36,24 @@ AMBI_KERNEL(planes_by_local, (int i), (int n, float *y), {
     for (int q = 2; q < 8; q++) y[q * n + i] = t[i >> q & 1];
 })
 
+#ifdef AMBI_FOR
+/* An inner loop that ends in an `if`. It is only compiled. */
+AMBI_SHARED(typedef struct { float x, y, z, w; } atom;)
+AMBI_KERNEL(near_pairs, (int i), (int n, const atom *atoms, const int *list, float *f), {
+    const atom own = atoms[i];
+    float fx = 0, fy = 0, energy = 0;
+    AMBI_FOR(int k, 0, n, AMBI_SUM(float, fx), AMBI_SUM(float, fy), AMBI_SUM(float, energy)) {
+        const atom other = atoms[list[i * n + k]];
+        const float dx = own.x - other.x, dy = own.y - other.y, r2 = dx * dx + dy * dy;
+        if (r2 < 6) {
+            const float s2 = 1 / r2, s6 = s2 * s2 * s2, pull = 48 * s6 * (s6 - 0.5F) * s2;
+            fx += pull * dx, fy += pull * dy, energy += 2 * s6 * (s6 - 1);
+        }
+    }
+    f[i] = fx + fy + energy;
+})
+#endif
+
 AMBI_KERNEL(complex_product, (long i), (const float *x, float *y), {
     const float a = x[2 * i], b = x[2 * i + 1], c = x[2 * i + 2], d = x[2 * i + 3];
     y[2 * i] = a * c - b * d;

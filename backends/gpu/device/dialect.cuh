@@ -24,6 +24,26 @@ AMBI_TEMPLATE(class T) T ambi_store(void *to, T value) {
 }
 AMBI_TEMPLATE(class T, class From) T ambi_bits(From value) { return ambi_load<T>(&value); }
 
+// A value of any type, as the words that shuffles and shared memory take.
+template <class T> struct ambi_words {
+    enum { count = (sizeof(T) + 3) / 4 };
+    unsigned word[count];
+    ambi_words() = default;
+    __device__ __forceinline__ ambi_words(const T &value) {
+        word[count - 1] = 0;
+        memcpy(word, &value, sizeof(T));
+    }
+    __device__ __forceinline__ auto get() const { return ambi_load<T>(word); }
+    __device__ __forceinline__ void read(const unsigned *from, int stride) {
+#pragma unroll
+        for (int w = 0; w < count; w++) word[w] = from[w * stride];
+    }
+    __device__ __forceinline__ void write(unsigned *to, int stride) const {
+#pragma unroll
+        for (int w = 0; w < count; w++) to[w * stride] = word[w];
+    }
+};
+
 // The widest pieces that one instruction moves.
 struct alignas(16) ambi_quad {
     unsigned word[4];
@@ -37,16 +57,24 @@ template <int bytes> using ambi_piece = typename ambi_piece_of<bytes>::type;
 
 // A load from memory that nothing writes during the launch. The vendor spells it for each size of piece.
 AMBI_TEMPLATE(class Piece) Piece ambi_load_readonly_piece(const Piece *from);
+AMBI_TEMPLATE(class Piece, class T) T ambi_load_pieces(const T *from) {
+    Piece pieces[sizeof(T) / sizeof(Piece)];
+#pragma unroll
+    for (int k = 0; k < sizeof(T) / sizeof(Piece); k++) pieces[k] = ambi_load_readonly_piece((const Piece *)from + k);
+    return ambi_load<T>(pieces);
+}
 AMBI_TEMPLATE(class T) T ambi_load_readonly(const T *from) {
     using piece = ambi_piece<alignof(T) < 16 ? alignof(T) : 16>;
     constexpr int count = sizeof(T) / sizeof(piece);
     if constexpr (count > 8) {
         return *from;
     } else {
-        piece pieces[count];
-#pragma unroll
-        for (int k = 0; k < count; k++) pieces[k] = ambi_load_readonly_piece((const piece *)from + k);
-        return ambi_load<T>(pieces);
+        // A struct of four floats, or a complex number, nearly always lies where wider loads than its type's can get
+        // it.
+        using widest = ambi_piece<sizeof(T) % 16 == 0 ? 16 : sizeof(T) % 8 == 0 ? 8 : sizeof(piece)>;
+        if constexpr (sizeof(widest) > sizeof(piece))
+            if ((unsigned long)from % sizeof(widest) == 0) return ambi_load_pieces<widest>(from);
+        return ambi_load_pieces<piece>(from);
     }
 }
 

@@ -42,6 +42,21 @@ template <int operation> struct ambi_scatter {
         }
     }
 
+    // The places nearly always have the same upper half, which is then passed once. If not, the lane is like no other.
+    AMBI_TEMPLATE(class T, long count) bool has_next_lanes_places(T *(&places)[count]) {
+        unsigned least = ~0u, greatest = 0;
+        bool is_same = true;
+#pragma unroll
+        for (int k = 0; k < count; k++) {
+            const unsigned long long address = (unsigned long long)places[k];
+            const unsigned upper = unsigned(address >> 32), lower = address ? unsigned(address) : 1;
+            if (address) least = ambi_min(least, upper), greatest = ambi_max(greatest, upper);
+            is_same &= __shfl_down_sync(~0u, lower, 1) == lower;
+        }
+        const unsigned upper = least >= greatest ? greatest : ~ambi_lane();
+        return is_same & (__shfl_down_sync(~0u, upper, 1) == upper);
+    }
+
     // Applies each value at its place, unless that is null. If the whole warp is here, each run of neighbouring lanes
     // that have the same places does so once. Sorted particles and a few hot counters give such runs; other data pays
     // the shuffles and a vote to find that it has none.
@@ -50,12 +65,7 @@ template <int operation> struct ambi_scatter {
 #pragma unroll
         for (int k = 0; k < count; k++) is_shared &= !(*places)[k] || __isShared((*places)[k]);
         if (!is_shared && __activemask() == ~0u) {
-            bool is_same = true;
-#pragma unroll
-            for (int k = 0; k < count; k++) {
-                const unsigned long long address = (unsigned long long)(*places)[k];
-                is_same &= __shfl_down_sync(~0u, address, 1) == address;
-            }
+            const bool is_same = has_next_lanes_places(*places);
             // Bit l is set if lane l + 1 has lane l's places.
             if (const unsigned links = __ballot_sync(~0u, is_same) & ~0u >> 1) {
                 const unsigned lane = ambi_lane(), breaks = ~(links >> lane);

@@ -50,29 +50,10 @@ AMBI_TEMPLATE(class Team, class Count) bool ambi_team_defers(Team *team, Count t
     return true;
 }
 
-// A value of any type, as the words that shuffles and the stage take.
-template <class T> struct ambi_team_words {
-    enum { count = (sizeof(T) + 3) / 4 };
-    unsigned word[count];
-    AMBI_METHOD ambi_team_words() {}
-    AMBI_METHOD ambi_team_words(const T &value) {
-        word[count - 1] = 0;
-        memcpy(word, &value, sizeof(T));
-    }
-    AMBI_METHOD void read(const unsigned *from, int stride) {
-#pragma unroll
-        for (int w = 0; w < count; w++) word[w] = from[w * stride];
-    }
-    AMBI_METHOD void write(unsigned *to, int stride) const {
-#pragma unroll
-        for (int w = 0; w < count; w++) to[w * stride] = word[w];
-    }
-};
-
 // The value that another lane of the team's warp has: lane `other`, or with `is_xor` this lane's number ^ `other`.
 AMBI_TEMPLATE(class Team, bool is_xor, class T) void ambi_team_shuffle(T *value, int other) {
     if constexpr (Team::size > 1) {
-        ambi_team_words<T> words(*value);
+        ambi_words<T> words(*value);
 #pragma unroll
         for (int w = 0; w < words.count; w++)
             words.word[w] = is_xor ? __shfl_xor_sync(Team::mask(), words.word[w], other)
@@ -86,7 +67,7 @@ AMBI_TEMPLATE(class Team, class T) void ambi_team_broadcast(Team *team, T *value
     if constexpr (Team::size <= AMBI_TEAM_WARP) {
         ambi_team_shuffle<Team, false>(value, 0);
     } else {
-        ambi_team_words<T> words(*value);
+        ambi_words<T> words(*value);
         if (!is_free) __syncthreads();
         if (Team::rank() == 0) words.write(team->stage, 1);
         __syncthreads();
@@ -189,7 +170,7 @@ template <class Team, class Clause> struct ambi_team_fold {
         }
     }
     AMBI_METHOD void gather(unsigned *stage, int chunks, int e) {
-        using words = ambi_team_words<T>;
+        using words = ambi_words<T>;
         constexpr int room = (AMBI_TEAM_STAGE_WORDS - AMBI_TEAM_VALUE_WORDS) / (32 * words::count);
         constexpr int warps = room < Team::size / 32 ? room : Team::size / 32;
 #pragma unroll 1
@@ -203,7 +184,7 @@ template <class Team, class Clause> struct ambi_team_fold {
             for (int w = 0; w < warps; w++) {
                 words other;
                 other.read(stage + 32 * w + Team::lane(), 32 * warps);
-                if (first + w < chunks) total[0][e] = clause.merge(total[0][e], ambi_load<T>(other.word));
+                if (first + w < chunks) total[0][e] = clause.merge(total[0][e], other.get());
             }
         }
     }

@@ -21,8 +21,8 @@ void ambi_gpu_plan_threads(launch_plan *plan, uint64_t threads) {
     plan->grid = (gpu_extent){divide_up(threads, plan->block.x), 1, 1};
 }
 
-/* Iterations that loop along rows and columns, as in a product of matrices, share both within a tile. Declines a grid
- * that would be too large, or more than a third idle. */
+/* The same entry on a grid of tiles, for a variant with `rows`. Declines a grid that would be too large, or more than
+ * a third idle. */
 static bool plan_tiles(launch_plan *plan) {
     const ambi_launch *launch = plan->launch;
     const ambi_shape_geometry *g = plan->geometry;

@@ -15,21 +15,6 @@ AMBI_INLINE ambi_shape_stage ambi_shape_the_stage() {
     return stage;
 }
 
-/* A value of any type, as words that shared memory and shuffles take. */
-template <class T> struct ambi_shape_words {
-    enum { count = (sizeof(T) + 3) / 4 };
-    unsigned word[count];
-    __device__ __forceinline__ void set(const T &value) {
-        word[count - 1] = 0;
-        memcpy(word, &value, sizeof(T));
-    }
-    __device__ __forceinline__ T get() const {
-        T value;
-        memcpy((void *)&value, word, sizeof(T));
-        return value;
-    }
-};
-
 template <class T, T combine(T, T)> static __device__ __noinline__ void ambi_shape_merge_huge(T *to, const T *from) {
     *to = combine(*to, *from);
 }
@@ -47,31 +32,27 @@ AMBI_TEMPLATE(class T, T combine(T, T)) T ambi_shape_fold_warp(T (&values)[AMBI_
     for (int half = AMBI_SHAPE_WARPS / 2; half > 0; half /= 2)
 #pragma unroll
         for (int k = 0; k < half; k++) values[k] = combine(values[k], values[k + half]);
-    ambi_shape_words<T> mine, other;
-    mine.set(values[0]);
+    ambi_words<T> mine(values[0]), other;
 #pragma unroll
     for (int half = AMBI_SHAPE_WARP / 2; half > 0; half /= 2) {
 #pragma unroll
         for (int w = 0; w < mine.count; w++) other.word[w] = __shfl_down_sync(~0u, mine.word[w], half);
-        if (threadIdx.x % AMBI_SHAPE_WARP < half) mine.set(combine(mine.get(), other.get()));
+        if (threadIdx.x % AMBI_SHAPE_WARP < half) mine = combine(mine.get(), other.get());
     }
     return mine.get();
 }
 
 /* These two fold the block's values, and thread 0 ends with the result. Here the stage holds them all at once. */
 AMBI_TEMPLATE(class T, T combine(T, T)) void ambi_shape_fold_narrow(T &value, ambi_shape_stage stage) {
-    ambi_shape_words<T> words;
+    ambi_words<T> words(value);
     T gathered[AMBI_SHAPE_WARPS];
-    words.set(value);
     __syncthreads();
-#pragma unroll
-    for (int w = 0; w < words.count; w++) stage[w][threadIdx.x] = words.word[w];
+    words.write((unsigned *)stage + threadIdx.x, AMBI_SHAPE_LANES);
     __syncthreads();
     if (threadIdx.x >= AMBI_SHAPE_WARP) return;
 #pragma unroll
     for (int k = 0; k < AMBI_SHAPE_WARPS; k++) {
-#pragma unroll
-        for (int w = 0; w < words.count; w++) words.word[w] = stage[w][threadIdx.x + k * AMBI_SHAPE_WARP];
+        words.read((unsigned *)stage + threadIdx.x + k * AMBI_SHAPE_WARP, AMBI_SHAPE_LANES);
         gathered[k] = words.get();
     }
     value = ambi_shape_fold_warp<T, combine>(gathered);
@@ -79,13 +60,12 @@ AMBI_TEMPLATE(class T, T combine(T, T)) void ambi_shape_fold_narrow(T &value, am
 
 /* The upper half passes its values to the lower a slice at a time, so that no thread holds more than two. */
 AMBI_TEMPLATE(class T, T combine(T, T)) void ambi_shape_fold_wide(T &value, ambi_shape_stage stage) {
-    typedef ambi_shape_words<T> words;
+    typedef ambi_words<T> words;
     constexpr int slice = 2 * AMBI_SHAPE_STAGE_WORDS;
     unsigned(*upper)[AMBI_SHAPE_LANES / 2] = (unsigned(*)[AMBI_SHAPE_LANES / 2]) stage;
 #pragma unroll 1
     for (unsigned half = AMBI_SHAPE_LANES / 2; half > 0; half /= 2) {
-        words passed;
-        passed.set(value);
+        words passed(value);
 #pragma unroll(sizeof(T) > AMBI_SHAPE_HUGE_BYTES ? 1 : words::count)
         for (int from = 0; from < words::count; from += slice) {
             __syncthreads();
@@ -161,7 +141,7 @@ void ambi_shape_fold_array(const T *lane, T *target, const ambi_shape_cursor &at
             ambi_shape_fold_element<T, combine>(lane - threadIdx.x * stride + e, stride, e, target, at);
         __syncthreads();
     } else {
-        constexpr int step = AMBI_SHAPE_STAGE_WORDS / ambi_shape_words<T>::count;
+        constexpr int step = AMBI_SHAPE_STAGE_WORDS / ambi_words<T>::count;
         T *staged = (T *)at.stage;
 #pragma unroll(count <= 64 ? count : 1)
         for (int from = 0; from < count; from += step) {
@@ -182,7 +162,7 @@ void ambi_shape_finish(T *lane, T *target, ambi_shape_cursor &at) {
     if constexpr (count > 1) {
         ambi_shape_fold_array<T, combine, count, is_shared>(lane, target, at);
     } else {
-        if constexpr (ambi_shape_words<T>::count <= AMBI_SHAPE_STAGE_WORDS)
+        if constexpr (ambi_words<T>::count <= AMBI_SHAPE_STAGE_WORDS)
             ambi_shape_fold_narrow<T, combine>(*lane, at.stage);
         else
             ambi_shape_fold_wide<T, combine>(*lane, at.stage);

@@ -72,16 +72,19 @@ struct ambi_nest_ {
     AMBI_ONCE_(id, ambi_for_1_ ambi_go##id = AMBI_DO_(                                            \
         AMBI_REQUIRE_(__builtin_strchr(#d, ' ') != 0, ambi_slip_inner_, "ambi: the index of AMBI_FOR needs a type, as in `int j`") 1;)) \
     AMBI_ONCE_(id, __typeof__(((struct { volatile d, *ambi_base; } *)0)->ambi_base) ambi_index##id __attribute__((__unused__))) \
-    AMBI_ONCE_(id, __typeof__(+*ambi_index##id) ambi_at##id = (AMBI_INDEX_OF_(id))((void)"ambi begin", +(begin)), ambi_stop##id = AMBI_DO_( \
+    AMBI_ONCE_(id, __typeof__(+*ambi_index##id) ambi_at##id = (AMBI_INDEX_OF_(id))((void)"ambi begin", +(begin)), ambi_once##id, ambi_stop##id = AMBI_DO_( \
         __auto_type ambi_end##id = ((void)"ambi end", +(end));                                    \
         AMBI_REQUIRE_(AMBI_IS_INTEGER_(*ambi_index##id) && sizeof(*ambi_index##id) <= 8 && AMBI_IS_INTEGER_(ambi_end##id), \
                       ambi_slip_bounds_, "ambi: the index and the end of AMBI_FOR must be integers") \
         typedef __typeof__((__typeof__(ambi_at##id))0 + (__typeof__(ambi_end##id))0) ambi_common##id; \
         (ambi_common##id)ambi_at##id < (ambi_common##id)ambi_end##id ? (__typeof__(ambi_at##id))ambi_end##id : ambi_at##id;))
 #define AMBI_INDEX_OF_(id) __typeof__((void)0, *ambi_index##id)
+
+/* This one counts its single trip, from a value that is not constant. gcc can fail to remove a loop that only tests a
+ * flag, if the statement ends in an `if`, and then vectorises nothing round it. */
 #define AMBI_INNER_LAST_(id, d, before)                                                           \
-    for (__attribute__((__unused__)) d = ((void)"ambi index", before, ambi_go##id = 0, (AMBI_INDEX_OF_(id))ambi_at##id); \
-         !ambi_go##id; ambi_go##id = 1)
+    for (__attribute__((__unused__)) d = ((void)"ambi index", before, ambi_go##id = 0, (AMBI_INDEX_OF_(id))(ambi_once##id = ambi_at##id)); \
+         ambi_once##id != ambi_at##id + 1; ambi_once##id++, ambi_go##id = 1)
 #define AMBI_GOES_ON_(id) ambi_go##id && ambi_at##id < ambi_stop##id
 #define AMBI_LEFT_(id) ((uint64_t)ambi_stop##id - (uint64_t)ambi_at##id)
 
@@ -109,7 +112,7 @@ enum { AMBI_DIRECT_, AMBI_FULL_, AMBI_REST_MODE_ };
                   ambi_chunk##id = ambi_trips##id <= 8192 ? 256 : ((ambi_trips##id - 1) / 1024 + 1) * 32, \
                   ambi_room##id = (AMBI_STAGE_(AMBI_START_, id, each, list), ambi_chunk##id);     \
          ambi_go##id; AMBI_STAGE_(AMBI_FINISH_, id, each, list), ambi_go##id = 0)                 \
-    AMBI_UNROLLED_                                                                                \
+    AMBI_MAY_BE_SHORT_ AMBI_UNROLLED_                                                             \
     for (int ambi_mode##id = ambi_nested##id ? AMBI_REST_MODE_ : AMBI_DIRECT_;                    \
          ambi_mode##id <= (ambi_exact##id ? AMBI_DIRECT_ : AMBI_REST_MODE_); ambi_mode##id++)     \
     for (uint64_t ambi_run##id; ambi_go##id && (ambi_run##id = AMBI_RUN_(id)) != 0;               \

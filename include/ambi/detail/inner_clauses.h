@@ -27,6 +27,14 @@
 #define AMBI_VECTOR_LOOP_ _Pragma("GCC unroll 1")
 #endif
 
+/* gcc would warn of the mode that runs all 32 lanes over a shorter array, though it never runs. The user's statement
+ * comes after the macro, so nothing can turn the warning on again. */
+#if defined(__OPTIMIZE__) && !defined(AMBI_SCANNING_) && !defined(__clang__)
+#define AMBI_MAY_BE_SHORT_ _Pragma("GCC diagnostic ignored \"-Waggressive-loop-optimizations\"")
+#else
+#define AMBI_MAY_BE_SHORT_
+#endif
+
 /* ---- Declaring ---- */
 
 #define AMBI_TAG_OF_SUM(name, identity, combine) ((void)"ambi sum", &(name))

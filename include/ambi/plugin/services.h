@@ -66,7 +66,8 @@ typedef struct ambi_services {
 
     /* A line on stderr, for what the user should know though no call fails. */
     void (*warn)(const char *format, ...) __attribute__((__format__(__printf__, 1, 2)));
-    /* A variable's bytes if it is a size, or 1 for a switch that is on. 0 if it is unset. */
+    /* A variable's bytes if it is a size, 1 for a switch that is on, or its word's place, from 1, among those that it
+     * takes. 0 if it is unset. */
     uint64_t (*variable_number)(const char *name);
 
     /* Fills a cpu_set_t with the process's cores, which are more than the calling thread's if OpenMP has bound it. */
