@@ -14,6 +14,20 @@ CFLAGS=$saved_CFLAGS
 AC_SUBST([NO_UNDEFINED])
 ])
 
+# Substitutes LAUNCH_CFLAGS, for code that every launch passes through. On x86-64 gcc clears a struct with `rep stos`,
+# which is slower to start than a call of memset. A launch has half a dozen.
+AC_DEFUN([AMBI_LAUNCH_FLAGS], [
+AC_MSG_CHECKING([whether $CC takes -mstringop-strategy])
+saved_CFLAGS=$CFLAGS
+CFLAGS="$CFLAGS -mstringop-strategy=libcall"
+AC_COMPILE_IFELSE([AC_LANG_SOURCE([[int next;]])],
+  [AC_MSG_RESULT([yes])
+   LAUNCH_CFLAGS=-mstringop-strategy=libcall],
+  [AC_MSG_RESULT([no])])
+CFLAGS=$saved_CFLAGS
+AC_SUBST([LAUNCH_CFLAGS])
+])
+
 # Sets have_openmp, openmp_summary, OPENMP_CFLAGS, and openmp_libs for programs that link the static library.
 AC_DEFUN([AMBI_OPENMP], [
 AC_OPENMP

@@ -123,6 +123,8 @@ static ambi_status add(ambi_backend_device *device, const ambi_launch *launch, c
                             .way = *way,
                             .name = name,
                             .forced_shape = ambi_gpu_services->variable("AMBI_SHAPE"),
+                            .is_watched = ambi_gpu_services->variable_number("AMBI_PROFILE") ||
+                                          ambi_gpu_services->variable_number("AMBI_VERBOSE"),
                             .next = record->loaded};
     ambi_gpu_choose_entries(launch->kernel, launch->facts, way, self->entries);
     fenv_t environment;

@@ -12,6 +12,7 @@ typedef struct loaded_kernel {
     ambi_teams teams;         /* If it has any. */
     const char *name;         /* Of the variant, as AMBI_VERBOSE shows it. It lasts for the process. */
     const char *forced_shape; /* AMBI_SHAPE, or null. */
+    bool is_watched;          /* By AMBI_PROFILE or AMBI_VERBOSE. */
     entry entries[ENTRY_KINDS];
     gpu_function *functions[ENTRY_KINDS], *second;
     int max_threads[ENTRY_KINDS];
@@ -40,6 +41,7 @@ ambi_status ambi_gpu_kernel_request(ambi_backend_device *device, const ambi_laun
 /* Tells AMBI_VERBOSE and AMBI_PROFILE which entry takes a launch. `name` lasts for the process. */
 static inline void ambi_gpu_note_entry(const ambi_launch *launch, const loaded_kernel *kernel, entry_kind kind,
                                        const char *name) {
+    if (!kernel->is_watched) return;
     ambi_gpu_services->note_variant(launch->kernel, name);
     ambi_gpu_services->note_resources(kernel->registers[kind], kernel->stack_bytes[kind]);
 }

@@ -19,11 +19,10 @@ typedef struct share_cursor {
 } share_cursor;
 
 typedef struct sharing {
-    _Alignas(64) ambi_job *job;
-    const void *arguments;
-    int64_t first;     /* Units before this have run. */
-    int64_t grain;     /* Units to take at a time; 0 for equal shares. */
-    atomic_llong next; /* When taking them by the grain. */
+    _Alignas(128) ambi_job *job; /* On cache lines of its own. */
+    int64_t first;               /* Units before this have run. */
+    int64_t grain;               /* Units to take at a time; 0 for equal shares. */
+    atomic_llong next;           /* When taking them by the grain. */
     bool timed;
     share_cursor *cursors;  /* One for each thread, or null if nothing is stolen. */
     private_copies *copies; /* May be null. */
@@ -41,10 +40,18 @@ static void remember_seconds(const ambi_launch *launch, double seconds) {
     __atomic_store_n(launch->own, (void *)kept, __ATOMIC_RELAXED); /* NOLINT(performance-no-int-to-ptr) */
 }
 
+/* `arguments` is null for the launch's own. */
+static void run_some(ambi_job *job, const void *arguments, int64_t first, int64_t end) {
+    if (arguments)
+        job->run_with(job, arguments, first, end);
+    else
+        job->run(job, first, end);
+}
+
 /* Runs some units, and returns the time that all would take at that rate. */
 static double run_timed(ambi_job *job, const void *arguments, int64_t first, int64_t end) {
     double start = ambi_openmp_services->seconds();
-    job->run_with(job, arguments, first, end);
+    run_some(job, arguments, first, end);
     double whole = (ambi_openmp_services->seconds() - start) / (double)(end - first) * (double)job->units;
     remember_seconds(job->launch, whole);
     return whole;
@@ -59,7 +66,7 @@ static void run_part(const sharing *self, const void *arguments, int part, int p
     if (is_timed)
         run_timed(job, arguments, first, end);
     else
-        job->run_with(job, arguments, first, end);
+        run_some(job, arguments, first, end);
 }
 
 /* A thread's own share comes first, since it has those pages and cache lines. */
@@ -77,7 +84,7 @@ static void run_units(sharing *self, const void *arguments, int thread, int thre
     if (self->grain) {
         for (int64_t first;
              (first = atomic_fetch_add_explicit(&self->next, self->grain, memory_order_relaxed)) < job->units;)
-            job->run_with(job, arguments, first, job->units - first < self->grain ? job->units : first + self->grain);
+            run_some(job, arguments, first, job->units - first < self->grain ? job->units : first + self->grain);
     } else if (self->cursors) {
         run_pieces(self, arguments, thread, threads);
     } else {
@@ -85,9 +92,14 @@ static void run_units(sharing *self, const void *arguments, int thread, int thre
     }
 }
 
-static void run_share(void *context, int thread, int threads) {
-    sharing *self = context;
-    run_units(self, self->arguments, thread, threads);
+static void run_share(void *context, int thread, int threads) { run_units(context, NULL, thread, threads); }
+
+/* The usual way, which spares the threads reading anything but the job. */
+static void run_equal_share(void *context, int thread, int threads) {
+    ambi_job *job = context;
+    const uint64_t first = ambi_openmp_cut((uint64_t)job->units, thread, threads);
+    const uint64_t end = ambi_openmp_cut((uint64_t)job->units, thread + 1, threads);
+    if (first < end) job->run(job, (int64_t)first, (int64_t)end);
 }
 
 static void run_share_privately(void *context, int thread, int threads) {
@@ -100,9 +112,11 @@ static void run_share_privately(void *context, int thread, int threads) {
 
 static void run_team(sharing *self, int threads) {
     private_copies copies;
-    self->arguments = self->job->launch->arguments;
     if (!ambi_openmp_copies_take(&copies, self->job->launch, threads)) {
-        ambi_openmp_team_reading(threads, run_share, self, self->job, self->arguments);
+        if (self->timed || self->grain || self->cursors)
+            ambi_openmp_team(threads, run_share, self);
+        else
+            ambi_openmp_team(threads, run_equal_share, self->job);
         return;
     }
     ambi_openmp_services->note_variant(self->job->launch->kernel, "private");
@@ -119,8 +133,8 @@ static bool finishes_alone(sharing *self) {
     ambi_job *job = self->job;
     if (remembered_seconds(job->launch) > small_seconds) return false;
     self->first = (job->units + PROBE_PARTS - 1) / PROBE_PARTS;
-    if (run_timed(job, job->launch->arguments, 0, self->first) > 4 * small_seconds) return false;
-    run_timed(job, job->launch->arguments, self->first, job->units);
+    if (run_timed(job, NULL, 0, self->first) > 4 * small_seconds) return false;
+    run_timed(job, NULL, self->first, job->units);
     return true;
 }
 

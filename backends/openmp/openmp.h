@@ -13,10 +13,6 @@ int ambi_openmp_threads(void);
 typedef void team_task(void *context, int thread, int threads);
 void ambi_openmp_team(int threads, team_task *task, void *context);
 
-/* The same, for a task that will read the first 128 bytes of these two as well as its context, all just written. Each
- * thread then fetches them at once, and not one after another as it comes upon them. */
-void ambi_openmp_team_reading(int threads, team_task *task, void *context, const void *first, const void *second);
-
 /* Where a thread's share of `count` things starts. Fills, copies and loops all cut alike, so that each thread meets the
  * pages that it touched first. */
 uint64_t ambi_openmp_cut(uint64_t count, int thread, int threads);

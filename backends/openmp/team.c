@@ -24,7 +24,7 @@ uint64_t ambi_openmp_cut(uint64_t count, int thread, int threads) {
 #define HAD_THREADS atomic_load(&started)
 #endif
 
-enum { ALWAYS_REASONABLE = 1024, CACHE_LINE = 64 };
+enum { ALWAYS_REASONABLE = 1024 };
 
 static atomic_bool started;
 static int initial_threads, share; /* The runtime's default, and ambi's. Both stay 0 if the runtime must not start. */
@@ -87,20 +87,12 @@ __attribute__((noinline, no_sanitize("thread"))) static void run_watched_team(in
 }
 
 /* Neither this nor the last is inlined, since clang starts the runtime on entry to a function that has a region. */
-__attribute__((noinline)) static void run_team(int threads, team_task *task, void *context, const char *first,
-                                               const char *second) {
-#pragma omp parallel num_threads(threads) default(none) firstprivate(task, context, first, second)
-    {
-        __builtin_prefetch(context);
-        __builtin_prefetch(first);
-        __builtin_prefetch(second);
-        __builtin_prefetch(first + CACHE_LINE);
-        __builtin_prefetch(second + CACHE_LINE);
-        task(context, omp_get_thread_num(), omp_get_num_threads());
-    }
+__attribute__((noinline)) static void run_team(int threads, team_task *task, void *context) {
+#pragma omp parallel num_threads(threads) default(none) firstprivate(task, context)
+    task(context, omp_get_thread_num(), omp_get_num_threads());
 }
 
-void ambi_openmp_team_reading(int threads, team_task *task, void *context, const void *first, const void *second) {
+void ambi_openmp_team(int threads, team_task *task, void *context) {
     if (threads <= 1) {
         task(context, 0, 1);
         return;
@@ -111,11 +103,7 @@ void ambi_openmp_team_reading(int threads, team_task *task, void *context, const
     if (__tsan_acquire)
         run_watched_team(threads, task, context);
     else
-        run_team(threads, task, context, first, second);
-}
-
-void ambi_openmp_team(int threads, team_task *task, void *context) {
-    ambi_openmp_team_reading(threads, task, context, &started, &started);
+        run_team(threads, task, context);
 }
 #else
 int ambi_openmp_threads(void) { return 1; }
@@ -123,11 +111,5 @@ int ambi_openmp_threads(void) { return 1; }
 void ambi_openmp_team(int threads, team_task *task, void *context) {
     (void)threads;
     task(context, 0, 1);
-}
-
-void ambi_openmp_team_reading(int threads, team_task *task, void *context, const void *first, const void *second) {
-    (void)first;
-    (void)second;
-    ambi_openmp_team(threads, task, context);
 }
 #endif

@@ -35,6 +35,7 @@ void ambi_site_leave(const ambi_site *before) { thread.site = *before; }
 void ambi_call_begin(const char *name) { thread.call = name; }
 const char *ambi_call_name(void) { return thread.call ? thread.call : "ambi"; }
 ambi_site ambi_call_site(void) { return (ambi_site){ambi_lasting_name(thread.site.file), thread.site.line}; }
+ambi_site ambi_passing_site(void) { return thread.site; }
 failure *ambi_pending(void) { return &thread.pending; }
 
 __attribute__((format(printf, 3, 0))) static ambi_status word(ambi_status status, int native, const char *format,

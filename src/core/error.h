@@ -21,7 +21,8 @@ typedef struct failure {
 /* Names the public call that this thread is in, for messages. */
 void ambi_call_begin(const char *name);
 const char *ambi_call_name(void);
-ambi_site ambi_call_site(void); /* Its file name lasts for the process. */
+ambi_site ambi_call_site(void);    /* Its file name lasts for the process. */
+ambi_site ambi_passing_site(void); /* The same with the caller's own name, which lasts only for the call. */
 
 /* These set the thread's pending failure and return its status. Nobody hears of it until ambi_report. */
 ambi_status ambi_fail(ambi_status status, const char *format, ...) __attribute__((format(printf, 2, 3)));

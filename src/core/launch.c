@@ -48,14 +48,15 @@ static ambi_status check_pointer(ambi_stream *stream, const ambi_launch *launch,
     if (!pointer) return always ? ambi_fail_pointer(pointer, "%s is null", fact->name) : AMBI_OK;
 
     bool exact = fact->use & AMBI_USE_OWN_INDEX && own_elements(launch, pointer, fact->element_size, r);
-    if (exact && always)
-        return ambi_check_device(stream, pointer + (ptrdiff_t)(r->start - (uintptr_t)pointer), r->end - r->start,
-                                 fact->name);
+    const uintptr_t first = exact && always ? r->start : (uintptr_t)pointer;
+    const allocation found = ambi_allocations_find(first, stream->device);
+    if (exact && always &&
+        (found.device != stream->device || r->end - (uintptr_t)found.about.pointer > found.about.bytes))
+        return ambi_check_device(stream, pointer + (ptrdiff_t)(first - (uintptr_t)pointer), r->end - first, fact->name);
 
-    allocation found = ambi_allocations_find((uintptr_t)pointer, stream->device);
     if (!exact) *r = whole_of(&found, (uintptr_t)pointer, r->written);
     if (!found.device) return AMBI_OK;
-    AMBI_TRY(ambi_check_owner(stream, &found, pointer, fact->name));
+    if (found.device != stream->device) return ambi_check_owner(stream, &found, pointer, fact->name);
     return ambi_recording_use(stream, &found);
 }
 
@@ -94,6 +95,7 @@ static void plan_order(ambi_launch *launch) {
 
 ambi_status ambi_run_launch(const ambi_backend *table, ambi_backend_stream *stream, const void *data,
                             const void *payload) {
+    if (((const ambi_launch *)data)->arguments == payload) return table->launch(stream, data);
     ambi_launch launch = *(const ambi_launch *)data;
     launch.arguments = payload;
     return table->launch(stream, &launch);

@@ -101,14 +101,15 @@ void ambi_unfinished_launch(ambi_stream *stream, const char *name) {
         ambi_site site;
         uint64_t removals;
     } recent[16];
-    const struct listed now = {stream, name, ambi_call_site(), atomic_load(&removal_count)};
+    const struct listed now = {stream, name, ambi_passing_site(), atomic_load(&removal_count)};
     struct listed *before = &recent[(unsigned)now.site.line % (sizeof recent / sizeof *recent)];
     if (before->stream == stream && before->name == name && before->site.file == now.site.file &&
         before->site.line == now.site.line && before->removals == now.removals)
         return;
     *before = now;
+    const ambi_site site = ambi_call_site();
     ambi_lock(LOCK_STREAMS);
-    ambi_unfinished_note(&stream->unfinished, name, now.site);
+    ambi_unfinished_note(&stream->unfinished, name, site);
     ambi_unlock(LOCK_STREAMS);
 }
 

@@ -5,17 +5,17 @@
 #include "core/kernel.h"
 #include "float_modes.h"
 #include "lanes.h"
+#include "mailbox.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { STACK_BYTES = 16384 };
+enum { STACK_BYTES = 20480, HELD_CHUNKS = 32 };
 
-/* Another thread must fetch each cache line that this one has just written, and a short launch would notice. So what
- * they need of the launch is gathered here, and they find the rest in the kernel's descriptor, which never changes. */
-typedef struct host_job {
-    _Alignas(64) ambi_job job; /* First, so that `run` finds the rest. */
+/* All that other threads need of the launch. They find the rest in the kernel's descriptor, which never changes. */
+typedef struct __attribute__((may_alias)) host_job {
+    _Alignas(CACHE_LINE) ambi_job job; /* First, so that `run` finds the rest. */
     ambi_loop *loop;
     const void *arguments;
     int64_t count, begin[AMBI_MAX_RANK], end[AMBI_MAX_RANK];
@@ -27,6 +27,7 @@ typedef struct host_job {
     ambi_loop_kind widest;
     atomic_bool out_of_memory;
 } host_job;
+_Static_assert(sizeof(host_job) <= sizeof(((mailbox *)0)->job), "a mailbox holds a job");
 
 typedef struct accumulator {
     const ambi_parameter *parameter;
@@ -89,6 +90,11 @@ static char *room_for(size_t bytes, char *stack) {
     return bytes <= STACK_BYTES ? stack : aligned_alloc(AMBI_ALIGNMENT, bytes);
 }
 
+/* Other threads' results lie in the same cache lines. So this one's wait after the lanes, and are written together. */
+static void *held_result(const accumulator *self, void *lanes, int64_t index) {
+    return (char *)lanes + (size_t)(AMBI_LANES + index) * self->parameter->size;
+}
+
 static void fold_chunks(const host_job *self, const accumulators *list, const void *arguments, int64_t first,
                         int64_t end, void *const *lanes) {
     const int64_t step = list->are_exact ? end - first : 1, items = self->job.unit_items;
@@ -98,9 +104,14 @@ static void fold_chunks(const host_job *self, const accumulators *list, const vo
             if (chunk == first || !each->operations->is_exact) each->operations->clear(each->parameter, lanes[a]);
         }
         run_items(self, arguments, chunk * items, least((chunk + step) * items, self->count), lanes);
+        const int64_t held = (chunk - first) % HELD_CHUNKS;
         for (int a = 0; a < list->count; a++) {
             const accumulator *each = &list->each[a];
-            if (!each->operations->is_exact) each->operations->fold(each->parameter, lanes[a], result_of(each, chunk));
+            if (each->operations->is_exact) continue;
+            each->operations->fold(each->parameter, lanes[a], held_result(each, lanes[a], held));
+            if (held + 1 == HELD_CHUNKS || chunk + 1 == end)
+                memcpy(result_of(each, chunk - held), held_result(each, lanes[a], 0),
+                       (size_t)(held + 1) * each->parameter->size);
         }
     }
     /* Where the order cannot matter, the first chunk's result stands for all. */
@@ -121,7 +132,7 @@ static void run_chunks(ambi_job *job, const void *arguments, int64_t first, int6
     size_t places[AMBI_MAX_PARAMETERS], bytes = 0;
     for (int a = 0; a < list.count; a++) {
         places[a] = a ? bytes + AMBI_ALIGNMENT : 0;
-        bytes = places[a] + array_bytes(list.each[a].parameter, AMBI_LANES);
+        bytes = places[a] + array_bytes(list.each[a].parameter, AMBI_LANES + HELD_CHUNKS);
     }
     _Alignas(AMBI_ALIGNMENT) char stack[STACK_BYTES];
     char *memory = room_for(bytes, stack);
@@ -194,10 +205,26 @@ static void fold_results(const ambi_launch *launch, const accumulators *list, bo
 }
 
 static void run_units(ambi_job *job, int64_t first, int64_t end) {
-    job->run_with(job, ((host_job *)job)->arguments, first, end);
+    const char *arguments = ((host_job *)job)->arguments;
+    __builtin_prefetch(arguments);
+    job->run_with(job, arguments, first, end);
 }
 
 static void run_all(ambi_job *job) { job->run(job, 0, job->units); }
+
+static void run_shared(host_job *self, void (*share)(ambi_job *job)) {
+    mailbox *box = share ? ambi_mailbox_take(self->job.launch) : NULL;
+    if (!box) {
+        (share ? share : run_all)(&self->job);
+        return;
+    }
+    host_job *posted = (host_job *)(void *)box->job;
+    self->arguments = box->arguments;
+    ambi_mailbox_post(box, self, sizeof *self);
+    share(&posted->job);
+    atomic_store_explicit(&self->out_of_memory, atomic_load(&posted->out_of_memory), memory_order_relaxed);
+    ambi_mailbox_give_back(box);
+}
 
 static ambi_status run_folding(host_job *self, void (*share)(ambi_job *job), bool by_lane) {
     const ambi_launch *launch = self->job.launch;
@@ -222,7 +249,7 @@ static ambi_status run_folding(host_job *self, void (*share)(ambi_job *job), boo
     list_accumulators(self, &list);
     if (by_lane) clear_results(&list, self->length);
 
-    share(&self->job);
+    run_shared(self, share);
 
     bool failed = atomic_load(&self->out_of_memory);
     if (!failed) fold_results(launch, &list, by_lane, self->results + bytes);
@@ -232,14 +259,15 @@ static ambi_status run_folding(host_job *self, void (*share)(ambi_job *job), boo
 
 ambi_status ambi_host_run(const ambi_launch *launch, void (*share)(ambi_job *job), int64_t units) {
     ambi_host_note_loop(launch);
-    host_job self = {.job = {launch, launch->span.count, 1, run_units, run_plain},
-                     .loop = launch->loop,
-                     .arguments = launch->arguments,
-                     .count = launch->span.count};
+    host_job self;
+    memset(&self, 0, sizeof self); /* Its padding is compared too. */
+    self.job = (ambi_job){launch, launch->span.count, 1, run_units, run_plain};
+    self.loop = launch->loop;
+    self.arguments = launch->arguments;
+    self.count = launch->span.count;
     memcpy(self.begin, launch->span.begin, sizeof self.begin);
     memcpy(self.end, launch->span.end, sizeof self.end);
-    if (!share) share = run_all;
     if (launch->chunks) return run_folding(&self, share, launch->rounds == 1 && launch->chunks < units);
-    share(&self.job);
+    run_shared(&self, share);
     return AMBI_OK;
 }

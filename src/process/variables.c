@@ -174,11 +174,14 @@ static void read_one(variable *self) {
     self->info.problem = self->problem;
 }
 
-static atomic_bool are_read; /* Every launch asks for numbers, and this is quicker than a call. */
+setting_numbers ambi_setting_numbers;
 
 static void read_all(void) {
-    for (int id = 0; id < VARIABLE_COUNT; id++) read_one(&variables[id]);
-    atomic_store(&are_read, true);
+    for (int id = 0; id < VARIABLE_COUNT; id++) {
+        read_one(&variables[id]);
+        ambi_setting_numbers.each[id] = variables[id].number;
+    }
+    atomic_store(&ambi_setting_numbers.are_read, true);
 }
 
 static const variable *get(int id) {
@@ -188,10 +191,6 @@ static const variable *get(int id) {
 }
 
 const char *ambi_setting_text(variable_id id) { return get((int)id)->info.problem ? NULL : variables[id].info.value; }
-
-uint64_t ambi_setting_number(variable_id id) {
-    return atomic_load(&are_read) ? variables[id].number : get((int)id)->number;
-}
 
 const char *ambi_setting_named(const char *name) {
     for (variable_id id = 0; id < VARIABLE_COUNT; id++)

@@ -4,6 +4,8 @@
 
 #include <ambi/error.h>
 
+#include <stdatomic.h>
+
 typedef enum variable_id {
     VARIABLE_DEVICE,
     VARIABLE_ON_ERROR,
@@ -37,8 +39,18 @@ enum { BATCH_OFF = 1, BATCH_ON, BATCH_EAGER };
 /* Null if unset, empty or malformed. */
 const char *ambi_setting_text(variable_id id);
 
+/* Every launch asks for several of these, so that needs no call. */
+typedef struct setting_numbers {
+    atomic_bool are_read;
+    uint64_t each[VARIABLE_COUNT];
+} setting_numbers;
+extern __attribute__((visibility("hidden"))) setting_numbers ambi_setting_numbers;
+
 /* 0 or 1 for a switch, bytes for a size, the place from 1 for a choice. 0 if there is no text. */
-uint64_t ambi_setting_number(variable_id id);
+static inline uint64_t ambi_setting_number(variable_id id) {
+    if (!atomic_load(&ambi_setting_numbers.are_read)) (void)ambi_setting_text(id);
+    return ambi_setting_numbers.each[id];
+}
 
 const char *ambi_setting_named(const char *name);
 uint64_t ambi_setting_number_named(const char *name);

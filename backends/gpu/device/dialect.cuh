@@ -57,24 +57,16 @@ template <int bytes> using ambi_piece = typename ambi_piece_of<bytes>::type;
 
 // A load from memory that nothing writes during the launch. The vendor spells it for each size of piece.
 AMBI_TEMPLATE(class Piece) Piece ambi_load_readonly_piece(const Piece *from);
-AMBI_TEMPLATE(class Piece, class T) T ambi_load_pieces(const T *from) {
-    Piece pieces[sizeof(T) / sizeof(Piece)];
-#pragma unroll
-    for (int k = 0; k < sizeof(T) / sizeof(Piece); k++) pieces[k] = ambi_load_readonly_piece((const Piece *)from + k);
-    return ambi_load<T>(pieces);
-}
 AMBI_TEMPLATE(class T) T ambi_load_readonly(const T *from) {
     using piece = ambi_piece<alignof(T) < 16 ? alignof(T) : 16>;
     constexpr int count = sizeof(T) / sizeof(piece);
     if constexpr (count > 8) {
         return *from;
     } else {
-        // A struct of four floats, or a complex number, nearly always lies where wider loads than its type's can get
-        // it.
-        using widest = ambi_piece<sizeof(T) % 16 == 0 ? 16 : sizeof(T) % 8 == 0 ? 8 : sizeof(piece)>;
-        if constexpr (sizeof(widest) > sizeof(piece))
-            if ((unsigned long)from % sizeof(widest) == 0) return ambi_load_pieces<widest>(from);
-        return ambi_load_pieces<piece>(from);
+        piece pieces[count];
+#pragma unroll
+        for (int k = 0; k < count; k++) pieces[k] = ambi_load_readonly_piece((const piece *)from + k);
+        return ambi_load<T>(pieces);
     }
 }
 
@@ -241,13 +233,15 @@ AMBI_TEMPLATE(class T, class Next) T ambi_atomic_update(T *p, Next next) {
         old = seen;
     }
 }
+// The hardware flushes subnormal floats. None can arise from, or survive, adding 2^-101 or more.
+AMBI_TEMPLATE(class T) bool ambi_hardware_adds(T *p, T value) {
+    return !__isLocal(p) && !(sizeof(T) == 4 && fabs(value) < T(0x1p-101));
+}
 AMBI_TEMPLATE(class T) T ambi_atomic_add(T *p, T value) {
     using U = typename ambi_raw<sizeof(T)>::type;
     if constexpr (ambi_traits<T>::is_real) {
-        // The hardware flushes subnormal floats. None can arise from, or survive, adding 2^-101 or more.
-        if (__isLocal(p) || (sizeof(T) == 4 && fabs(value) < T(0x1p-101)))
-            return ambi_atomic_update(p, [=](T old) { return old + value; });
-        return atomicAdd(p, value);
+        return ambi_hardware_adds(p, value) ? atomicAdd(p, value)
+                                            : ambi_atomic_update(p, [=](T old) { return old + value; });
     } else {
         return __isLocal(p) ? ambi_replace(p, T(U(*p) + U(value))) : AMBI_AS(U, atomicAdd, p, U(value));
     }

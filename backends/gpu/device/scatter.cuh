@@ -43,48 +43,65 @@ template <int operation> struct ambi_scatter {
     }
 
     // The places nearly always have the same upper half, which is then passed once. If not, the lane is like no other.
-    AMBI_TEMPLATE(class T, long count) bool has_next_lanes_places(T *(&places)[count]) {
-        unsigned least = ~0u, greatest = 0;
+    // No place is odd, so 1 stands for one that does not count.
+    AMBI_TEMPLATE(class T, long count) bool has_next_lanes_places(T *(&places)[count], int (&counts)[count]) {
+        unsigned in_any = 0, in_all = ~0u;
         bool is_same = true;
 #pragma unroll
         for (int k = 0; k < count; k++) {
             const unsigned long long address = (unsigned long long)places[k];
-            const unsigned upper = unsigned(address >> 32), lower = address ? unsigned(address) : 1;
-            if (address) least = ambi_min(least, upper), greatest = ambi_max(greatest, upper);
+            const unsigned lower = counts[k] ? unsigned(address) : 1;
+            if (counts[k]) in_any |= unsigned(address >> 32), in_all &= unsigned(address >> 32);
             is_same &= __shfl_down_sync(~0u, lower, 1) == lower;
         }
-        const unsigned upper = least >= greatest ? greatest : ~ambi_lane();
+        const unsigned upper = in_any & ~in_all ? ~ambi_lane() : in_any;
         return is_same & (__shfl_down_sync(~0u, upper, 1) == upper);
     }
 
-    // Applies each value at its place, unless that is null. If the whole warp is here, each run of neighbouring lanes
-    // that have the same places does so once. Sorted particles and a few hot counters give such runs; other data pays
-    // the shuffles and a vote to find that it has none.
-    AMBI_TEMPLATE(class T, long count) void merged(T *(*places)[count], T (*values)[count]) {
+    // One test for all spares a branch for each.
+    AMBI_TEMPLATE(class T, long count) void apply_all(T *(&places)[count], T (&values)[count], int (&counts)[count]) {
+        if constexpr (operation == ADD && ambi_traits<T>::is_real && count > 1) {
+            bool is_plain = true;
+#pragma unroll
+            for (int k = 0; k < count; k++) is_plain &= !counts[k] | ambi_hardware_adds(places[k], values[k]);
+            if (is_plain) {
+#pragma unroll
+                for (int k = 0; k < count; k++)
+                    if (counts[k]) atomicAdd(places[k], values[k]);
+                return;
+            }
+        }
+#pragma unroll
+        for (int k = 0; k < count; k++)
+            if (counts[k]) apply(places[k], values[k]);
+    }
+
+    // Applies each value that counts at its place. If the whole warp is here, each run of neighbouring lanes that have
+    // the same places does so once. Sorted particles and a few hot counters give such runs; other data pays the
+    // shuffles and a vote to find that it has none.
+    AMBI_TEMPLATE(class T, long count) void merged(T *(*places)[count], T (*values)[count], int (*counts)[count]) {
         bool is_shared = true;
 #pragma unroll
-        for (int k = 0; k < count; k++) is_shared &= !(*places)[k] || __isShared((*places)[k]);
+        for (int k = 0; k < count; k++) is_shared &= !(*counts)[k] || __isShared((*places)[k]);
         if (!is_shared && __activemask() == ~0u) {
-            const bool is_same = has_next_lanes_places(*places);
             // Bit l is set if lane l + 1 has lane l's places.
-            if (const unsigned links = __ballot_sync(~0u, is_same) & ~0u >> 1) {
+            if (const unsigned links = __ballot_sync(~0u, has_next_lanes_places(*places, *counts)) & ~0u >> 1) {
                 const unsigned lane = ambi_lane(), breaks = ~(links >> lane);
                 gather<1>(*values, breaks), gather<2>(*values, breaks), gather<4>(*values, breaks);
                 if (__ballot_sync(~0u, !(breaks & 0xff))) gather<8>(*values, breaks), gather<16>(*values, breaks);
                 if (links & 1u << lane >> 1) return;
             }
         }
-#pragma unroll
-        for (int k = 0; k < count; k++)
-            if ((*places)[k]) apply((*places)[k], (*values)[k]);
+        apply_all(*places, *values, *counts);
     }
 
     AMBI_TEMPLATE(class T) T merged(T *place, T value) {
         T *places[] = {place}, values[] = {value};
+        int counts[] = {1};
         if (__isShared(place))
             apply(place, value);
         else
-            merged(&places, &values);
+            merged(&places, &values, &counts);
         return value;
     }
 };

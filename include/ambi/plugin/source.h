@@ -27,7 +27,8 @@ enum {
     AMBI_VARIANT_DISJOINT = 1 << 0,
     /* With that: where ambi_atomic_add and its kin go only to arrays among the facts' `scatters`, they are calls of the
      * dialect's ambi_merged_atomic_add and so on. Their results are not used. A call may instead take pointers to
-     * two arrays of one length: the places, of which some may be null, and the values. */
+     * three arrays of one length: the places, the values, and ints that are 1 for those that count and 0 for the rest.
+     */
     AMBI_VARIANT_MERGES_ATOMICS = 1 << 1
 };
 

@@ -7,7 +7,7 @@ enum { MAX_SLOTS = 32 }; /* In all groups. Each holds an address and a value in 
 
 typedef struct group {
     uint32_t slots, next_slot;
-    ambi_lang_symbol *function, *places, *values; /* The last two are arrays. */
+    ambi_lang_symbol *function, *places, *values, *reached; /* The last three are arrays. */
 } group;
 
 typedef struct grouper {
@@ -88,11 +88,11 @@ static void defer(void *data, ambi_lang_cursor *at) {
     ambi_lang_node *place = at->node->arguments, *value = detach(place), *slot = slot_of(g, at, self->next_slot);
     ambi_lang_list steps = {0};
     self->next_slot += executions(at);
+    append(&steps, set_slot(c, self->reached, ambi_lang_clone(c, slot), number(c, 1)));
     append(&steps, set_slot(c, self->places, ambi_lang_clone(c, slot), place));
     ambi_lang_replace(at, ambi_lang_sequence(c, &steps, set_slot(c, self->values, slot, value)));
 }
 
-/* A slot that the iteration does not reach keeps a null place. */
 static ambi_lang_symbol *new_slots(ambi_lang_context *c, const ambi_lang_type *type, uint32_t count,
                                    ambi_lang_list *start) {
     ambi_lang_symbol *array = ambi_lang_new_local(c, NULL, ambi_lang_array_type(c, type, count, NULL));
@@ -111,8 +111,10 @@ void ambi_lang_group_atomics(ambi_lang_context *c) {
         room -= self->slots;
         self->places = new_slots(c, self->function->type->parameters[0], self->slots, &start);
         self->values = new_slots(c, self->function->type->target, self->slots, &start);
+        self->reached = new_slots(c, ambi_lang_basic_type(TYPE_INT), self->slots, &start);
         ambi_lang_node *places = ambi_lang_address(c, ambi_lang_variable(c, self->places));
         places->next = ambi_lang_address(c, ambi_lang_variable(c, self->values));
+        places->next->next = ambi_lang_address(c, ambi_lang_variable(c, self->reached));
         append(&end, AMBI_LANG_NODE(c, NODE_CALL, .flags = FLAG_MERGED | FLAG_DISCARDED, .function = self->function,
                                     .arguments = places));
     }

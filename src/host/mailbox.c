@@ -1,0 +1,33 @@
+/* Kernels share a fixed number of mailboxes. Two that meet in one only lose some speed. */
+#include "mailbox.h"
+
+#include "process/sanitizer.h"
+
+#include <string.h>
+
+enum { MAILBOX_BITS = 8 };
+
+static mailbox mailboxes[1 << MAILBOX_BITS];
+
+/* The arguments are not compared, since their padding is not initialised. */
+mailbox *ambi_mailbox_take(const ambi_launch *launch) {
+    const ambi_kernel *kernel = launch->kernel;
+    mailbox *self = &mailboxes[(uintptr_t)kernel * UINT64_C(0x9e3779b97f4a7c15) >> (64 - MAILBOX_BITS)];
+    if (kernel->arguments_size > sizeof self->arguments || kernel->arguments_alignment > LINE_PAIR ||
+        atomic_exchange_explicit(&self->is_taken, true, memory_order_acquire))
+        return NULL;
+    ambi_sanitizer_acquire(self);
+    memcpy(self->arguments, launch->arguments, kernel->arguments_size);
+    return self;
+}
+
+void ambi_mailbox_post(mailbox *self, const void *job, size_t bytes) {
+    for (size_t at = 0; at < bytes; at += CACHE_LINE)
+        if (memcmp(self->job + at, (const char *)job + at, CACHE_LINE) != 0)
+            memcpy(self->job + at, (const char *)job + at, CACHE_LINE);
+}
+
+void ambi_mailbox_give_back(mailbox *self) {
+    ambi_sanitizer_release(self);
+    atomic_store_explicit(&self->is_taken, false, memory_order_release);
+}
