@@ -12,16 +12,20 @@ static bool is_consecutive(const ambi_access_fact *access, uint32_t rank) {
     return stride && !stride->next && !stride->factors && (uint64_t)stride->coefficient == access->size;
 }
 
-bool ambi_host_is_independent(const ambi_kernel *kernel, const ambi_facts *facts) {
+static bool may_be_written(const ambi_pointer_fact *fact, bool disjoint) {
+    return fact->use & (disjoint ? AMBI_USE_WRITE : AMBI_USE_ANY);
+}
+
+bool ambi_host_is_independent(const ambi_kernel *kernel, const ambi_facts *facts, bool disjoint) {
     if (!(facts->flags & AMBI_FACT_SCALARS_ONLY) ||
         facts->flags & (AMBI_FACT_INDIRECT_READS | AMBI_FACT_INDIRECT_WRITES))
         return false;
     for (const ambi_parameter *each = kernel->parameters; each < kernel->parameters + kernel->parameter_count; each++)
         if (each->is_array) return false;
     for (const ambi_pointer_fact *fact = facts->pointers; fact < facts->pointers + facts->pointer_count; fact++)
-        if (fact->use & AMBI_USE_WRITE && !(fact->use & AMBI_USE_AFFINE)) return false;
+        if (may_be_written(fact, disjoint) && !(fact->use & AMBI_USE_AFFINE)) return false;
     for (const ambi_access_fact *access = facts->accesses; access; access = access->next)
-        if (facts->pointers[access->pointer].use & AMBI_USE_WRITE && !is_consecutive(access, kernel->rank))
+        if (may_be_written(&facts->pointers[access->pointer], disjoint) && !is_consecutive(access, kernel->rank))
             return false;
     return true;
 }

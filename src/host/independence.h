@@ -4,8 +4,9 @@
 
 #include <ambi/backend.h>
 
-/* Both are for launches that are `disjoint`. */
-bool ambi_host_is_independent(const ambi_kernel *kernel, const ambi_facts *facts);
+/* For launches that are `disjoint`, or for those that are not. */
+bool ambi_host_is_independent(const ambi_kernel *kernel, const ambi_facts *facts, bool disjoint);
+/* Whether `restrict` leaves more pairs of accesses within an array than a compiler checks. */
 bool ambi_host_has_many_streams(const ambi_facts *facts);
 
 #endif

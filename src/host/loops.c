@@ -67,10 +67,11 @@ static void list_loops_of_1_0_0(listing *list, const ambi_facts *facts) {
 
 static void list_loops(listing *list, const ambi_facts *facts) {
     const ambi_kernel *kernel = list->kernel;
-    bool is_independent = list->disjoint && ambi_host_is_independent(kernel, facts);
+    bool is_independent =
+        (list->disjoint || kernel->host & AMBI_HOST_CLANG) && ambi_host_is_independent(kernel, facts, list->disjoint);
     /* Tests reach the other builds through AVX-512, or with the kernels that this one would get wrong. */
     bool is_forced = ambi_setting_number(VARIABLE_SHAPE) && list->loops->instructions < AMBI_LOOP_AVX512;
-    bool needs_telling = is_independent && (is_forced || ambi_host_has_many_streams(facts));
+    bool needs_telling = is_independent && (is_forced || !list->disjoint || ambi_host_has_many_streams(facts));
     if (needs_telling) add_widest(list, kernel->independent_loops);
     if (!list->disjoint || !add_widest(list, kernel->disjoint_loops)) add_widest(list, kernel->loops);
 }

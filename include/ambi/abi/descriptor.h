@@ -142,8 +142,8 @@ typedef struct ambi_kernel {
     /* Vectorised builds that take every pointer among the arguments as `restrict`, or null. They are right only if
      * nothing that is written through one pointer is touched through another. */
     ambi_loop *disjoint_loops[AMBI_LOOP_KINDS];
-    /* Such builds that were also told that iterations are independent, or null. Compilers read more into that than is
-     * true of every kernel, so leave choosing them to the core. */
+    /* Builds that were told that iterations are independent, and under gcc `restrict` too; or null. Compilers read more
+     * into that than is true of every kernel, so leave choosing them to the core. */
     ambi_loop *independent_loops[AMBI_LOOP_KINDS];
 } ambi_kernel;
 

@@ -2,8 +2,9 @@
  *
  * There are two promises, each on builds that run only when it is true: `restrict`, and that iterations are
  * independent. The second also lets a compiler share a body's local arrays between iterations, and reorder accesses
- * within one, so src/host/independence.c keeps it to kernels that have nothing of the kind. It always comes with the
- * first: without that gcc vectorises every repeat of a gather in an unrolled loop, which can take minutes. */
+ * within one, so src/host/independence.c keeps it to kernels that have nothing of the kind. Under gcc it comes with
+ * the first, without which gcc vectorises every repeat of a gather in an unrolled loop, and can take minutes. Under
+ * clang it stands alone, since nothing else lets clang vectorise a launch that updates an array in place. */
 #ifndef AMBI_DETAIL_LOOPS_H
 #define AMBI_DETAIL_LOOPS_H
 
@@ -116,16 +117,18 @@ _Static_assert(__builtin_offsetof(struct ambi_span_, ambi_lane) == __builtin_off
         AMBI_WALK_(pragma, k, rank, folds)                                                        \
     }
 #define AMBI_ROWS_(target, function, ...) AMBI_ROWS_AS_(target, function, void, AMBI_ITEM_LOOP_, __VA_ARGS__)
-#define AMBI_DISJOINT_ROWS_(target, function, ...) AMBI_RESTRICTED_ROWS_(target, function, AMBI_ITEM_LOOP_, __VA_ARGS__)
 #define AMBI_INDEPENDENT_ROWS_(target, function, ...) \
-    AMBI_MAY_STAY_SCALAR_(AMBI_RESTRICTED_ROWS_(target, function, AMBI_INDEPENDENT_LOOP_, __VA_ARGS__))
+    AMBI_MAY_STAY_SCALAR_(AMBI_ROWS_AS_(target, function, AMBI_INDEPENDENT_BLOCK_, AMBI_INDEPENDENT_LOOP_, __VA_ARGS__))
 
 #ifndef __clang__
-#define AMBI_RESTRICTED_ROWS_(target, function, ...) AMBI_ROWS_AS_(target, function, struct ambi_words_, __VA_ARGS__)
+#define AMBI_INDEPENDENT_BLOCK_ struct ambi_words_
+#define AMBI_DISJOINT_ROWS_(target, function, ...) AMBI_ROWS_AS_(target, function, struct ambi_words_, AMBI_ITEM_LOOP_, __VA_ARGS__)
 #else
+#define AMBI_INDEPENDENT_BLOCK_ void
+
 /* clang heeds `restrict` only on parameters. So the block, with each accumulator's lanes in its place, is passed as its
  * first 64 words, and put together again. The optimiser drops the words that a kernel lacks. */
-#define AMBI_RESTRICTED_ROWS_(target, function, pragma, k, rank, folds, each, list)               \
+#define AMBI_DISJOINT_ROWS_(target, function, k, rank, folds, each, list)                         \
     target __attribute__((__noinline__)) AMBI_FLATTEN_(k) static void function##_(                \
         const ambi_collected_##k *__restrict ambi_block, const ambi_span *__restrict ambi_where   \
         AMBI_EACH_WORD_(AMBI_TAKE_WORD_)) {                                                       \
@@ -135,7 +138,7 @@ _Static_assert(__builtin_offsetof(struct ambi_span_, ambi_lane) == __builtin_off
         AMBI_EACH_WORD_(AMBI_PUT_WORD_)                                                           \
         AMBI_LOOP_START_(k, each, list)                                                           \
         AMBI_PASS_(AMBI_REBIND_, k, each, list)                                                   \
-        AMBI_WALK_(pragma, k, rank, folds)                                                        \
+        AMBI_WALK_(AMBI_ITEM_LOOP_, k, rank, folds)                                               \
     }                                                                                             \
     static void function(const void *ambi_given, const ambi_span *ambi_where) {                   \
         ambi_collected_##k ambi_lanes, *const ambi_block = &ambi_lanes;                           \
