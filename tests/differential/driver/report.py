@@ -29,6 +29,8 @@ def print_failure(options, compiler, setting, number, said):
 
 
 def _unreached(options, setting, outcome):
+    if options.theme == 'ragged' and setting.name == 'teams/elastic':
+        return [] if 'elastic' in outcome.ways else ['elastic']
     if options.kernels < _ENOUGH_KERNELS or (options.theme and not options.has_chains):
         return []
     due = [*setting.ways, *(way for way in setting.possible_ways if way in outcome.announced)]

@@ -4,7 +4,7 @@ from .atomics import add_atomic_array, shared_update
 from .choices import mirror_index
 from .extremes import Extreme
 from .grid import Grid
-from .inner_loops import reduction
+from .inner_loops import ragged_rows, reduction
 from .kernel import Kernel
 from .memory import add_arrays
 from .routes import ROUTES
@@ -40,6 +40,8 @@ def generate(seed, number, theme=None, without=()):
     for n, pointer in enumerate(k.pointers):
         lines += ROUTES.draw(k, pointer, f'c->pointers[{n}]')
     lines += mirror_index(k)
+    if k.theme.is_ragged:
+        lines += ragged_rows(k)
     lines += k.statements(k.pick(k.theme.statements), k.theme.nesting)
     if k.theme.weight('inner'):  # It has at least one.
         lines += k.pick([update_row] * 2 + [new_scratch] * 2 + [reduction])(k, 2) or reduction(k, 2)

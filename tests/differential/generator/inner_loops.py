@@ -15,6 +15,7 @@ from .values import Value, arithmetic, atom, below, cast, constant, divided
 
 MOST_REPEATS = 10000  # Of a statement, in one iteration of the kernel.
 _MOST_WORK = 40000  # Of a statement, in one launch.
+_RAGGED_ITEMS = 300  # Most of their rows are short.
 # The order of folding changes after 16, 256 and 8192 trips, and its lanes start again after each 32.
 _SHORT_TRIPS = (1, 2, 3, 4, 7, 8, 8, 15, 16)
 TRIPS = _SHORT_TRIPS + (17, 27, 31, 32, 33, 64, 65, 100, 255, 256, 257, 290, 768, 1025, 8191, 8192, 8193, 9220)
@@ -162,11 +163,12 @@ def _private_element(k, index):
     return f'{t} {name}[1] = {{{value.bare}}};', new_slice(k, t, name, '0')
 
 
-def _reduction(k, depth, clauses):
-    r = k.pick([counted, counted, shifted])(k, fitting_trips(k))
+def _reduction(k, depth, clauses, r=None):
+    may_nest = r is None
+    r = r or k.pick([counted, counted, shifted])(k, fitting_trips(k))
     outer_locals = k.locals + [r.index]
     with iterations(k, r, clauses):
-        if k.chance(.2) and not any(a.is_folded_once for a in clauses) and k.repeats * 2 <= MOST_REPEATS:
+        if may_nest and k.chance(.2) and not any(a.is_folded_once for a in clauses) and k.repeats * 2 <= MOST_REPEATS:
             body = _reduction(k, depth, [a for a in clauses if k.chance(.9)] or clauses)
         else:
             declaration, own = _private_element(k, r.index)
@@ -181,6 +183,21 @@ def reduction(k, depth):
     lines = []
     with accumulating(k, lines, k.pick([1, 1, 1, 1, 2, 2, 3] + [8] * k.chance(.3))) as clauses:
         lines.append(_reduction(k, depth, clauses))
+    return lines
+
+
+def ragged_rows(k):
+    """Loops of one length, which differs among iterations as a sparse matrix's rows do. Elastic teams take these."""
+    mix, length, first = k.fresh('mix'), k.fresh('length'), k.pick([0, 0, 3])
+    lines = [f'const int {mix} = (int)((unsigned)({k.grid.cell}) * 2654435761u >> 25);',
+             f'const int {length} = {mix} < 2 ? 4097 + 5123 * {mix} : {mix} < 10 ? 114 + 53 * {mix} : '
+             f'{mix} < 40 ? 3 * {mix} - 14 : {mix} % 17;']
+    most_items = min(k.most_items, _RAGGED_ITEMS)
+    for _ in range(k.pick([1, 1, 2])):
+        r = Range(atom(k.fresh('lane'), INT, (first, first + TRIPS[-1] - 1)), str(first), f'{first} + {length}', TRIPS[-1])
+        with accumulating(k, lines, k.pick([1, 1, 2, 3])) as clauses:
+            lines.append(_reduction(k, 1, clauses, r))
+    k.most_items = most_items
     return lines
 
 
