@@ -125,12 +125,16 @@ static void offer_grids(const listing *l) {
     }
 }
 
-/* Constants come last, so that what precedes them also serves launches with other arguments. */
+/* Constants come after the shapes, which then also serve launches with other arguments. With them, another grid may be
+ * best. */
 void ambi_gpu_list_flat_rivals(const ambi_launch *launch, const prospects *known, const variant *best,
                                const variant *constants, variant_list *rivals) {
     listing l = {launch, known, best->shape ? *best : known->spelt_out, rivals};
     rivals->count = 0;
-    if (l.best.fixed) return;
+    if (l.best.fixed) {
+        offer_grids(&l);
+        return;
+    }
     if (launch->chunks)
         offer_folds(&l);
     else

@@ -12,7 +12,7 @@
 #include <stdlib.h>
 
 enum {
-    MAX_RIVALS = 12,
+    MAX_RIVALS = 14,
     MAX_LAUNCHES = 6, /* In a heat. */
     REPAYMENT = 50,   /* The class must have used this many times what trying costs the program. */
     FIRST_SAMPLE = 8, /* The launch that it is. */
