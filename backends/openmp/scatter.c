@@ -140,7 +140,12 @@ bool ambi_openmp_copies_take(private_copies *self, const ambi_launch *launch, in
     for (int s = 0; fact && s < AMBI_MAX_SCATTERS; fact = fact->next, s++) {
         ambi_extent extent = launch->scatter_extents[s];
         size_t place = self->stride + (uintptr_t)extent.start % AMBI_ALIGNMENT;
-        if (!extent.bytes || place + extent.bytes > repaid) continue;
+        if (!extent.bytes || place + extent.bytes > repaid) {
+            ambi_openmp_services->note_reason(
+                launch->kernel, "no private copies: %s has no allocation to itself that is small beside the range",
+                launch->facts->pointers[fact->pointer].name);
+            continue;
+        }
         self->arrays[self->array_count++] = (copied_array){fact, extent, place};
         self->stride = (place + extent.bytes) / AMBI_ALIGNMENT * AMBI_ALIGNMENT + AMBI_ALIGNMENT;
     }

@@ -21,8 +21,8 @@ AMBI_API ambi_range ambi_range3(int64_t begin0, int64_t end0, int64_t begin1, in
                                 int64_t end2);
 
 /* Hints, which never change a result: a GPU's threads a block, and the items that a CPU thread takes at a time from a
- * loop whose iterations differ in cost. A value below 1 removes the hint. In C and C++ both also take a count as the
- * range. */
+ * short loop whose iterations differ in cost. A value below 1 removes the hint. In C and C++ both also take a count as
+ * the range. */
 AMBI_API ambi_range ambi_block(ambi_range range, int threads);
 AMBI_API ambi_range ambi_dynamic(ambi_range range, int64_t chunk);
 

@@ -28,15 +28,20 @@ static bool own_elements(const ambi_launch *launch, const char *pointer, int64_t
     return r->end > r->start;
 }
 
+/* A pointer this near the end of an allocation may be meant for the next, with subscripts that start at 1 or so. */
+enum { SHIFT_BYTES = 64 };
+
 /* Zero-copy mappings may touch, so a pointer to the start of one may be meant as the end of another. */
-static reach whole_of(const allocation *found, uintptr_t pointer, bool written) {
-    if (!found->device) return (reach){0, UINTPTR_MAX, written, false};
+static reach whole_of(const allocation *found, uintptr_t pointer, const ambi_pointer_fact *fact, bool written) {
     uintptr_t start = (uintptr_t)found->about.pointer, end = start + found->about.bytes;
-    if (pointer == start && ambi_allocation_is_zero_copy(found)) {
+    const bool is_interior = pointer != start;
+    if (!found->device || (is_interior && end - pointer <= SHIFT_BYTES && !(fact->use & AMBI_USE_AFFINE)))
+        return (reach){.end = UINTPTR_MAX, .written = written};
+    if (!is_interior && ambi_allocation_is_zero_copy(found)) {
         allocation before = ambi_allocations_find(pointer - 1, found->device);
         if (before.device) start = (uintptr_t)before.about.pointer;
     }
-    return (reach){start, end, written, true};
+    return (reach){start, end, written, true, is_interior};
 }
 
 /* Only what is certain to go wrong is refused: a pointer may be null or out of range if the body guards its use. */
@@ -54,7 +59,7 @@ static ambi_status check_pointer(ambi_stream *stream, const ambi_launch *launch,
         (found.device != stream->device || r->end - (uintptr_t)found.about.pointer > found.about.bytes))
         return ambi_check_device(stream, pointer + (ptrdiff_t)(first - (uintptr_t)pointer), r->end - first, fact->name);
 
-    if (!exact) *r = whole_of(&found, (uintptr_t)pointer, r->written);
+    if (!exact) *r = whole_of(&found, (uintptr_t)pointer, fact, r->written);
     if (!found.device) return AMBI_OK;
     if (found.device != stream->device) return ambi_check_owner(stream, &found, pointer, fact->name);
     return ambi_recording_use(stream, &found);

@@ -4,24 +4,25 @@
 #include "accesses.h"
 #include "profile/profile.h"
 
-/* Whether nothing else that the kernel touches may overlap what it reaches through one pointer. */
-static bool is_alone(const ambi_facts *facts, const reach *reaches, const reach *one) {
+/* Whether nothing that the kernel touches but through pointer `p` may overlap `one`. */
+static bool is_alone(const ambi_facts *facts, const reach *reaches, uint32_t p, const reach *one) {
     if (facts->flags & (AMBI_FACT_INDIRECT_READS | AMBI_FACT_INDIRECT_WRITES)) return false;
-    for (const reach *other = reaches; other < reaches + facts->pointer_count; other++)
-        if (other != one && one->start < other->end && other->start < one->end) return false;
+    for (uint32_t other = 0; other < facts->pointer_count; other++)
+        if (other != p && one->start < reaches[other].end && reaches[other].start < one->end) return false;
     return true;
 }
 
 static bool are_disjoint(const ambi_facts *facts, const reach *reaches) {
-    for (const reach *each = reaches; each < reaches + facts->pointer_count; each++)
-        if (each->written && !is_alone(facts, reaches, each)) return false;
+    for (uint32_t p = 0; p < facts->pointer_count; p++)
+        if (reaches[p].written && !is_alone(facts, reaches, p, &reaches[p])) return false;
     return !(facts->flags & AMBI_FACT_INDIRECT_WRITES);
 }
 
 static void explain_pair(const ambi_launch *launch, const reach *reaches, uint32_t written, uint32_t other) {
     const char *a = launch->facts->pointers[written].name, *b = launch->facts->pointers[other].name;
     if (reaches[written].end == UINTPTR_MAX || reaches[other].end == UINTPTR_MAX)
-        ambi_profile_reason(launch->kernel, "%s may overlap %s, since ambi did not allocate %s", a, b,
+        ambi_profile_reason(launch->kernel,
+                            "%s may overlap %s, since ambi did not allocate %s, or it ends an allocation", a, b,
                             reaches[written].end == UINTPTR_MAX ? a : b);
     else if (reaches[written].is_allocation || reaches[other].is_allocation)
         ambi_profile_reason(launch->kernel, "%s overlaps %s, or lies in the same allocation", a, b);
@@ -41,12 +42,15 @@ static void explain_overlap(const ambi_launch *launch, const reach *reaches) {
     ambi_profile_reason(launch->kernel, "a pointer that is not among its arguments may overlap any array");
 }
 
-static void find_scatter_extents(ambi_launch *launch, const reach *reaches) {
+/* A copy is of the whole allocation in `wide`. */
+static void find_scatter_extents(ambi_launch *launch, const reach *wide, const reach *reaches) {
     const ambi_scatter_fact *fact = launch->facts->scatters;
     for (ambi_extent *extent = launch->scatter_extents; fact && extent < launch->scatter_extents + AMBI_MAX_SCATTERS;
          fact = fact->next, extent++) {
-        const reach *r = &reaches[fact->pointer];
-        if (!r->is_allocation || !is_alone(launch->facts, reaches, r)) continue;
+        const reach *r = &wide[fact->pointer], *touched = &reaches[fact->pointer];
+        if (!r->is_allocation || touched->start < r->start || touched->end > r->end ||
+            !is_alone(launch->facts, reaches, fact->pointer, r))
+            continue;
         uintptr_t size = fact->size, start = (r->start + size - 1) / size * size;
         if (start < r->end)
             *extent =
@@ -58,11 +62,13 @@ static bool is_narrowed(const ambi_pointer_fact *fact) {
     return (fact->use & (AMBI_USE_AFFINE | AMBI_USE_OWN_INDEX)) == AMBI_USE_AFFINE;
 }
 
-/* Where the facts list every access through a pointer, it reaches only from the first of them to the last. */
+/* Where the facts list every access through a pointer, it reaches only from the first of them to the last. A guarded
+ * one may seem to leave the allocation that the pointer starts. */
 static void narrow(const ambi_launch *launch, const reach *wide, reach *reaches) {
     const ambi_facts *facts = launch->facts;
     for (uint32_t p = 0; p < facts->pointer_count; p++)
-        reaches[p] = is_narrowed(&facts->pointers[p]) ? (reach){UINTPTR_MAX, 0, wide[p].written, false} : wide[p];
+        reaches[p] =
+            is_narrowed(&facts->pointers[p]) ? (reach){.start = UINTPTR_MAX, .written = wide[p].written} : wide[p];
     for (const ambi_access_fact *access = facts->accesses; access; access = access->next) {
         if (!is_narrowed(&facts->pointers[access->pointer])) continue;
         const touch touched = ambi_access_in(launch, access);
@@ -70,18 +76,32 @@ static void narrow(const ambi_launch *launch, const reach *wide, reach *reaches)
         if (touched.start < r->start) r->start = touched.start;
         if (touched.end > r->end) r->end = touched.end;
     }
+    for (uint32_t p = 0; p < facts->pointer_count; p++) {
+        if (wide[p].is_interior) continue;
+        if (reaches[p].start < wide[p].start) reaches[p].start = wide[p].start;
+        if (reaches[p].end > wide[p].end) reaches[p].end = wide[p].end;
+    }
 }
 
 /* Most launches have an allocation for each array, and are spared this. */
-__attribute__((noinline)) static bool are_disjoint_in_detail(const ambi_launch *launch, const reach *wide) {
+__attribute__((noinline)) static void find_in_detail(ambi_launch *launch, const reach *wide) {
     reach reaches[MAX_POINTERS];
     narrow(launch, wide, reaches);
-    if (are_disjoint(launch->facts, reaches)) return true;
-    if (ambi_profile_wants_reasons()) explain_overlap(launch, reaches);
+    launch->disjoint = are_disjoint(launch->facts, reaches);
+    if (!launch->disjoint && ambi_profile_wants_reasons()) explain_overlap(launch, reaches);
+    find_scatter_extents(launch, wide, reaches);
+}
+
+static bool has_interior(const ambi_facts *facts, const reach *reaches) {
+    for (uint32_t p = 0; p < facts->pointer_count; p++)
+        if (reaches[p].is_interior && is_narrowed(&facts->pointers[p])) return true;
     return false;
 }
 
 void ambi_find_overlap(ambi_launch *launch, const reach *reaches) {
-    launch->disjoint = are_disjoint(launch->facts, reaches) || are_disjoint_in_detail(launch, reaches);
-    find_scatter_extents(launch, reaches);
+    launch->disjoint = !has_interior(launch->facts, reaches) && are_disjoint(launch->facts, reaches);
+    if (launch->disjoint)
+        find_scatter_extents(launch, reaches, reaches);
+    else
+        find_in_detail(launch, reaches);
 }

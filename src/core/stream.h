@@ -94,6 +94,7 @@ typedef struct reach {
     uintptr_t start, end;
     bool written;
     bool is_allocation; /* It is the whole of one. */
+    bool is_interior;   /* The pointer lies past its start, and so may be meant for another, as `x - 1` is. */
 } reach;
 
 /* Checked work. A recording copies `data` and `payload`, so `data` must not point into either. */
