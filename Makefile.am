@@ -20,7 +20,7 @@ dist_man_MANS = man/ambi.3 man/ambi.7
 BUILT_SOURCES =
 CLEANFILES =
 TESTS =
-EXTRA_DIST = CONTRIBUTING.md LICENSE README.md quickstart docs
+EXTRA_DIST = CONTRIBUTING.md LICENSE NEWS.md README.md quickstart docs
 
 include include/Makemodule.am
 include src/lang/Makemodule.am

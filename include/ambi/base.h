@@ -9,7 +9,7 @@
 #include <stdint.h>
 
 #define AMBI_VERSION_MAJOR 1
-#define AMBI_VERSION_MINOR 0
+#define AMBI_VERSION_MINOR 1
 #define AMBI_VERSION_PATCH 0
 
 #define AMBI_API __attribute__((__visibility__("default")))
@@ -27,7 +27,7 @@ AMBI_BEGIN_DECLARATIONS_
 typedef struct ambi_device ambi_device;
 typedef struct ambi_stream ambi_stream;
 
-/* The release of the library that is loaded, as in "1.0.0". */
+/* The release of the library that is loaded, as in "1.1.0". */
 AMBI_API const char *ambi_version(void);
 
 /* A place in the user's source. */

@@ -12,12 +12,12 @@ class Ambi(AutotoolsPackage, CudaPackage):
     """A compute runtime in C: one loop, one binary, on a CUDA GPU or on every core."""
 
     # The tarball comes from the current folder. A site that hosts it puts its address and checksum here.
-    url = f"file://{os.getcwd()}/ambi-1.0.0.tar.gz"
+    url = f"file://{os.getcwd()}/ambi-1.1.0.tar.gz"
     manual_download = True
 
     license("MIT")
 
-    version("1.0.0")
+    version("1.1.0")
 
     variant("shared", default=True, description="Build a shared library with plug-ins, not a static one")
     variant("openmp", default=True, description="Run CPU loops on every core")

@@ -97,6 +97,10 @@ static ambi_status check(kernel_state *state, bool may_use_loader) {
         state->checked = ambi_lang_check_linked(home, kernel, &ambi_files_linker, &why);
     if (!state->checked) return ambi_kernel_refuse(kernel, &why);
     AMBI_TRY(ambi_check_bindings(kernel, state->checked, may_use_loader));
+    if (ambi_lang_excused(state->checked))
+        ambi_warn(
+            "kernel %s (%s:%d) can lose values of '%s' to a NaN or a conversion; use ambi_min or ambi_max, and rebuild",
+            kernel->name, kernel->body.file, kernel->body.line, ambi_lang_excused(state->checked));
     state->facts = ambi_lang_facts(state->checked);
     state->loops = ambi_host_loops(kernel, state->facts);
     for (uint32_t p = 0; p < kernel->parameter_count; p++)

@@ -102,6 +102,8 @@ void ambi_lang_kernel_free(ambi_lang_kernel *kernel) {
 
 const ambi_facts *ambi_lang_facts(const ambi_lang_kernel *kernel) { return &kernel->facts; }
 
+const char *ambi_lang_excused(const ambi_lang_kernel *kernel) { return kernel->excused; }
+
 const ambi_lang_import *ambi_lang_imports(const ambi_lang_kernel *kernel) { return kernel->imports; }
 
 const ambi_lang_extent *ambi_lang_reached(const ambi_lang_kernel *kernel, size_t *count) {

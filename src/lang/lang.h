@@ -69,6 +69,9 @@ void ambi_lang_kernel_free(ambi_lang_kernel *kernel);
 /* Lives as long as the kernel. */
 const ambi_facts *ambi_lang_facts(const ambi_lang_kernel *kernel);
 
+/* An accumulator whose fold would be refused, had 1.0.0 not built the program; or null. */
+const char *ambi_lang_excused(const ambi_lang_kernel *kernel);
+
 typedef struct ambi_lang_place {
     const char *file;
     int line;

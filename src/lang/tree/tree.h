@@ -337,6 +337,7 @@ struct ambi_lang_kernel {
     ambi_lang_extent *extents;
     size_t extent_count;
     const ambi_lang_import *imports;
+    const char *excused;
 };
 
 /* types.c */

@@ -106,9 +106,9 @@ void ambi_lang_note_repeat(checker *k, const ambi_lang_node *at, comparisons rep
 
 /* refusals.c */
 _Noreturn void ambi_lang_refuse_use(const checker *k, const ambi_lang_node *at, const ambi_lang_symbol *accumulator);
-/* For a statement that lacks the shape of a fold, or else has a flaw. */
-_Noreturn void ambi_lang_refuse_fold(const fold *f, const ambi_lang_node *at, bool has_shape);
-_Noreturn void ambi_lang_refuse_nan(const checker *k, const ambi_lang_node *at, const ambi_lang_symbol *accumulator);
+/* For a statement that lacks the shape of a fold, or else has a flaw. These two return if the kernel is excused. */
+void ambi_lang_refuse_fold(const fold *f, const ambi_lang_node *at, bool has_shape);
+void ambi_lang_refuse_nan(const checker *k, const ambi_lang_node *at, const ambi_lang_symbol *accumulator);
 
 static inline uint32_t parameter_number(const ambi_lang_context *c, const ambi_lang_symbol *accumulator) {
     return (uint32_t)(accumulator->accumulator - c->kernel->descriptor->parameters);

@@ -95,8 +95,20 @@ _Noreturn static void refuse_extreme(const fold *f, const ambi_lang_token *at) {
                         name, type_name(f->place->type), type_name(f->flawed_type), usual.text);
 }
 
+/* Release 1.0.0 ran some forms that are right for most data, and a program that it built must go on running. Each
+ * iteration then starts afresh on every device, so they still agree. */
+static bool is_excused(const checker *k, const ambi_lang_symbol *accumulator) {
+    ambi_lang_kernel *kernel = k->c->kernel;
+    if (kernel->descriptor->release[0] != 1 || kernel->descriptor->release[1] != 0) return false;
+    kernel->excused = symbol_name(accumulator);
+    kernel->facts.flags |= AMBI_FACT_COMPARES_ACCUMULATOR;
+    return true;
+}
+
 void ambi_lang_refuse_fold(const fold *f, const ambi_lang_node *at, bool has_shape) {
     ambi_lang_context *c = f->checker->c;
+    const bool once_ran = f->flaw == FLAW_UNLIKE_CASTS || f->flaw == FLAW_ROUNDED_TIE;
+    if (has_shape && once_ran && is_excused(f->checker, f->accumulator)) return;
     if (has_shape && f->flaw == FLAW_TYPE) refuse_type(f, at->token);
     if (has_shape) refuse_extreme(f, at->token);
     if (!f->unread_function) ambi_lang_refuse_use(f->checker, at, f->accumulator);
@@ -109,6 +121,7 @@ void ambi_lang_refuse_fold(const fold *f, const ambi_lang_node *at, bool has_sha
 
 void ambi_lang_refuse_nan(const checker *k, const ambi_lang_node *at, const ambi_lang_symbol *accumulator) {
     ambi_lang_context *c = k->c;
+    if (is_excused(k, accumulator)) return;
     example usual = usual_fold(k, accumulator, false);
     ambi_lang_refuse_at(c, at->token,
                         "a comparison stores its value in the accumulator '%s' if that value is NaN, which would lose "

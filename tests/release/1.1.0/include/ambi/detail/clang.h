@@ -1,0 +1,60 @@
+/* How clang builds kernel code so that it keeps the bits, and how it reports slips. See compiler.h. */
+#ifndef AMBI_DETAIL_CLANG_H
+#define AMBI_DETAIL_CLANG_H
+#pragma clang system_header
+
+/* clang-format off */
+/* NOLINTBEGIN */
+
+/* a * b + c is not contracted in the rest of the file, even without pkg-config's flags. */
+#ifdef AMBI_FP_CONTRACT
+#pragma STDC FP_CONTRACT ON
+#else
+#pragma STDC FP_CONTRACT OFF
+#endif
+
+#define AMBI_COMPILER_FLAGS_ AMBI_HOST_CLANG
+#define AMBI_KERNEL_CODE_
+#define AMBI_VECTOR_CODE_
+#define AMBI_BEGIN_KERNEL_CODE_(id)
+#define AMBI_END_KERNEL_CODE_
+#define AMBI_INLINING_
+#define AMBI_ITEM_LOOP_()
+#define AMBI_INDEPENDENT_LOOP_() _Pragma("clang loop vectorize(assume_safety)")
+
+/* That pragma is also an order, and clang warns if it cannot obey. With debugging information it would put the warning
+ * at the user's line, outside these pragmas. */
+#define AMBI_MAY_STAY_SCALAR_(...)                                                       \
+    _Pragma("clang diagnostic push") _Pragma("clang diagnostic ignored \"-Wpass-failed\"") \
+    __attribute__((__nodebug__)) __VA_ARGS__ _Pragma("clang diagnostic pop")
+
+/* clang follows each error with some 20 lines about macros, so nothing may come after the first, and only a warning can
+ * be made fatal. Its text stands here, outside any macro, so that its note is short too. */
+void ambi_slip_array_(int ambi_ok) __attribute__((__diagnose_if__(!ambi_ok,
+    "ambi: a kernel's parameter is an array without a size; write `T *x`, not `T x[]`", "warning")));
+void ambi_slip_untyped_(int ambi_ok) __attribute__((__diagnose_if__(!ambi_ok,
+    "ambi: each index and parameter of a kernel needs a type and a name of its own", "warning")));
+void ambi_slip_index_(int ambi_ok) __attribute__((__diagnose_if__(!ambi_ok,
+    "ambi: each index of a kernel must have an integer type", "warning")));
+void ambi_slip_inner_(int ambi_ok) __attribute__((__diagnose_if__(!ambi_ok,
+    "ambi: the index of AMBI_FOR needs a type, as in `int j`", "warning")));
+void ambi_slip_bounds_(int ambi_ok) __attribute__((__diagnose_if__(!ambi_ok,
+    "ambi: the index and the end of AMBI_FOR must be integers", "warning")));
+void ambi_slip_stream_(int ambi_ok) __attribute__((__diagnose_if__(!ambi_ok,
+    "ambi: ambi_for_each takes a stream first; NULL is the current one", "warning")));
+void ambi_slip_kernel_(int ambi_ok) __attribute__((__diagnose_if__(!ambi_ok,
+    "ambi: ambi_for_each takes a stream, a range, then a kernel declared earlier in this file", "warning")));
+void ambi_slip_few_(int ambi_ok) __attribute__((__diagnose_if__(!ambi_ok,
+    "ambi: too few arguments for the kernel's parameters", "warning")));
+void ambi_slip_many_(int ambi_ok) __attribute__((__diagnose_if__(!ambi_ok,
+    "ambi: too many arguments for the kernel's parameters; its indices take none", "warning")));
+
+#define AMBI_REQUIRE_(condition, slip, message)                                                   \
+    _Pragma("clang diagnostic push") _Pragma("clang diagnostic fatal \"-Wuser-defined-warnings\"") \
+    _Static_assert(sizeof(slip(condition), 1), "");                                               \
+    _Pragma("clang diagnostic pop")
+
+/* NOLINTEND */
+/* clang-format on */
+
+#endif

@@ -1,0 +1,2 @@
+/* The name under which release 1.0.0 installed this header. */
+#include <ambi/plugin/facts.h>
