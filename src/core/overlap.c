@@ -67,8 +67,7 @@ static bool is_narrowed(const ambi_pointer_fact *fact) {
 static void narrow(const ambi_launch *launch, const reach *wide, reach *reaches) {
     const ambi_facts *facts = launch->facts;
     for (uint32_t p = 0; p < facts->pointer_count; p++)
-        reaches[p] =
-            is_narrowed(&facts->pointers[p]) ? (reach){.start = UINTPTR_MAX, .written = wide[p].written} : wide[p];
+        if (is_narrowed(&facts->pointers[p])) reaches[p] = (reach){.start = UINTPTR_MAX, .written = wide[p].written};
     for (const ambi_access_fact *access = facts->accesses; access; access = access->next) {
         if (!is_narrowed(&facts->pointers[access->pointer])) continue;
         const touch touched = ambi_access_in(launch, access);
@@ -86,6 +85,7 @@ static void narrow(const ambi_launch *launch, const reach *wide, reach *reaches)
 /* Most launches have an allocation for each array, and are spared this. */
 __attribute__((noinline)) static void find_in_detail(ambi_launch *launch, const reach *wide) {
     reach reaches[MAX_POINTERS];
+    memcpy(reaches, wide, launch->facts->pointer_count * sizeof *wide);
     narrow(launch, wide, reaches);
     launch->disjoint = are_disjoint(launch->facts, reaches);
     if (!launch->disjoint && ambi_profile_wants_reasons()) explain_overlap(launch, reaches);

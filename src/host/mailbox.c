@@ -5,18 +5,18 @@
 
 #include <string.h>
 
-enum { MAILBOX_BITS = 8 };
+enum { MAILBOXES = 251 }; /* A prime, since the kernels' addresses are multiples of 16. */
 
-static mailbox mailboxes[1 << MAILBOX_BITS];
+static mailbox mailboxes[MAILBOXES];
 
 /* The arguments are not compared, since their padding is not initialised. */
 mailbox *ambi_mailbox_take(const ambi_launch *launch) {
     const ambi_kernel *kernel = launch->kernel;
-    mailbox *self = &mailboxes[(uintptr_t)kernel * UINT64_C(0x9e3779b97f4a7c15) >> (64 - MAILBOX_BITS)];
+    mailbox *self = &mailboxes[(uintptr_t)kernel % MAILBOXES];
     if (kernel->arguments_size > sizeof self->arguments || kernel->arguments_alignment > LINE_PAIR ||
         atomic_exchange_explicit(&self->is_taken, true, memory_order_acquire))
         return NULL;
-    ambi_sanitizer_acquire(self);
+    ambi_sanitizer_acquire(self->job);
     memcpy(self->arguments, launch->arguments, kernel->arguments_size);
     return self;
 }
@@ -28,6 +28,6 @@ void ambi_mailbox_post(mailbox *self, const void *job, size_t bytes) {
 }
 
 void ambi_mailbox_give_back(mailbox *self) {
-    ambi_sanitizer_release(self);
+    ambi_sanitizer_release(self->job);
     atomic_store_explicit(&self->is_taken, false, memory_order_release);
 }

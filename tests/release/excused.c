@@ -1,4 +1,4 @@
-/* Minima and maxima that 1.0.0 ran, and that are right for this data. Exits 0 if they run, and 3 if both are refused. */
+/* Minima and maxima that 1.0.0 ran, and that are right for this data. It exits with 3 if both are refused. */
 #include <ambi.h>
 
 #include <math.h>

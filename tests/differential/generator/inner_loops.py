@@ -194,7 +194,8 @@ def ragged_rows(k):
              f'{mix} < 40 ? 3 * {mix} - 14 : {mix} % 17;']
     most_items = min(k.most_items, _RAGGED_ITEMS)
     for _ in range(k.pick([1, 1, 2])):
-        r = Range(atom(k.fresh('lane'), INT, (first, first + TRIPS[-1] - 1)), str(first), f'{first} + {length}', TRIPS[-1])
+        index = atom(k.fresh('lane'), INT, (first, first + TRIPS[-1] - 1))
+        r = Range(index, str(first), f'{first} + {length}', TRIPS[-1])
         with accumulating(k, lines, k.pick([1, 1, 2, 3])) as clauses:
             lines.append(_reduction(k, 1, clauses, r))
     k.most_items = most_items
