@@ -14,6 +14,7 @@ static bool is_alone(const ambi_facts *facts, const reach *reaches, uint32_t p, 
 
 static bool are_disjoint(const ambi_facts *facts, const reach *reaches) {
     for (uint32_t p = 0; p < facts->pointer_count; p++)
+        /* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Branch): the count never changes. */
         if (reaches[p].written && !is_alone(facts, reaches, p, &reaches[p])) return false;
     return !(facts->flags & AMBI_FACT_INDIRECT_WRITES);
 }

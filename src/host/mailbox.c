@@ -16,7 +16,7 @@ mailbox *ambi_mailbox_take(const ambi_launch *launch) {
     if (kernel->arguments_size > sizeof self->arguments || kernel->arguments_alignment > LINE_PAIR ||
         atomic_exchange_explicit(&self->is_taken, true, memory_order_acquire))
         return NULL;
-    ambi_sanitizer_acquire(self->job);
+    if (__tsan_acquire) __tsan_acquire(self);
     memcpy(self->arguments, launch->arguments, kernel->arguments_size);
     return self;
 }
@@ -28,6 +28,6 @@ void ambi_mailbox_post(mailbox *self, const void *job, size_t bytes) {
 }
 
 void ambi_mailbox_give_back(mailbox *self) {
-    ambi_sanitizer_release(self->job);
+    ambi_sanitizer_release(self);
     atomic_store_explicit(&self->is_taken, false, memory_order_release);
 }
