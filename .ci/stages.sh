@@ -91,6 +91,8 @@ stage_sanitize() {
     build libambi-lang.la CFLAGS="$flags -fsanitize=fuzzer-no-link"
     build examples/cg tests/lang/run tests/lang/fuzz
     export LSAN_OPTIONS=suppressions=$root/.ci/leaks.supp:print_suppressions=0
+    # LLVM 14 takes some of glibc's thread-local blocks for an older layout, by their address, and its leak check crashes.
+    export ASAN_OPTIONS=intercept_tls_get_addr=0
     run_tests -e 'suite/openmp|cli/(ambicc|info)|process/(openmp|plugins|variables|cgroups)' \
         -e 'matrix_market|strict/reports|files/refusals'
 

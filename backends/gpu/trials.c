@@ -17,6 +17,7 @@ enum {
     REPAYMENT = 50,   /* The class must have used this many times what trying costs the program. */
     FIRST_SAMPLE = 8, /* The launch that it is. */
     SAMPLE_GROWTH = 4,
+    IDLE_STRIDE = 17,    /* Between heats, one launch in so many is looked at. A prime, since programs have periods. */
     LOOKS_A_DOUBLING = 8 /* Of the wait for a heat. Each costs a good part of a launch. */
 };
 
@@ -193,8 +194,12 @@ ambi_status ambi_gpu_run_trial(size_class *self, trials **held, ambi_backend_str
     trials *t = *held;
     note_arguments(t, launch);
     const bool is_due = ++t->launches >= t->next_sample;
-    if ((!t->heat && !is_due && !is_repaid(t)) || ambi_gpu_is_captured(stream))
-        return run(stream, launch, best_for(self, launch));
+    const bool is_idle = !t->heat && !is_due && !is_repaid(t);
+    if (is_idle && t->next_sample - t->launches > IDLE_STRIDE) {
+        t->launches += IDLE_STRIDE - 1;
+        atomic_store_explicit(&self->quiet, IDLE_STRIDE - 1, memory_order_relaxed);
+    }
+    if (is_idle || ambi_gpu_is_captured(stream)) return run(stream, launch, best_for(self, launch));
     if (t->heat && !t->heat[t->started] && t->launches >= t->next_look) collect(self, t, launch);
     if (!t->heat && is_due) {
         t->next_sample = t->launches * SAMPLE_GROWTH;

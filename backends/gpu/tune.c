@@ -156,9 +156,12 @@ static ambi_status get_class(ambi_backend_device *device, const ambi_launch *lau
 ambi_status ambi_gpu_run_tuned(ambi_backend_stream *stream, const ambi_launch *launch, variant_runner *run) {
     size_class *self = NULL;
     AMBI_TRY(get_class(stream->device, launch, &self));
-    struct trials *trials = self->trials && !stream->queue->draft ? atomic_exchange(&self->trials, NULL) : NULL;
+    const int quiet = atomic_load_explicit(&self->quiet, memory_order_relaxed);
+    if (quiet) atomic_store_explicit(&self->quiet, quiet - 1, memory_order_relaxed);
+    struct trials *trials =
+        !quiet && self->trials && !stream->queue->draft ? atomic_exchange(&self->trials, NULL) : NULL;
     if (!trials) return run(stream, launch, best_for(self, launch));
     ambi_status status = ambi_gpu_run_trial(self, &trials, stream, launch, run);
-    self->trials = trials;
+    atomic_store_explicit(&self->trials, trials, memory_order_release);
     return status;
 }

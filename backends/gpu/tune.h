@@ -16,17 +16,18 @@ ambi_status ambi_gpu_run_tuned(ambi_backend_stream *stream, const ambi_launch *l
 typedef struct size_class {
     ambi_backend_device *device;
     uint64_t key;
-    prospects known;
     /* The best so far; and the best that fixes no argument, for launches that the first does not fit. */
     const loaded_kernel *_Atomic best, *_Atomic general;
     /* Null while a thread has taken it for one launch, and for good once nothing is left to try. */
     struct trials *_Atomic trials;
+    atomic_int quiet; /* Launches that the trials have counted already, and need not see. A race only miscounts. */
     struct size_class *next;
+    prospects known;
 } size_class;
 
 static inline const loaded_kernel *best_for(size_class *self, const ambi_launch *launch) {
     const loaded_kernel *best = self->best;
-    return ambi_gpu_changed_arguments(launch, &best->way) ? self->general : best;
+    return best->way.fixed && ambi_gpu_changed_arguments(launch, &best->way) ? self->general : best;
 }
 
 /* tune.c */

@@ -168,7 +168,7 @@ typedef void *ambi_word_ __attribute__((__may_alias__, __aligned__(1)));
 #endif
 
 /* The vectorised builds, and their places in the descriptor's three tables. Each takes about as long to compile as the
- * same loop under OpenMP, so on x86-64 some combinations of instructions and promise are left out. */
+ * same loop under OpenMP, so on x86-64 there is none for processors without AVX2, and only one for independence. */
 #define AMBI_LOOP_(function) (ambi_loop *)function
 #if !defined(__OPTIMIZE__)
 #define AMBI_VECTOR_LOOPS_ AMBI_NOTHING_
@@ -181,10 +181,11 @@ typedef void *ambi_word_ __attribute__((__may_alias__, __aligned__(1)));
 #define AMBI_VECTOR_LOOPS_(k, ...)                                                                \
     AMBI_INDEPENDENT_ROWS_(AMBI_AVX2_, ambi_independent_avx2_##k, k, __VA_ARGS__)                 \
     AMBI_ROWS_(AMBI_AVX2_, ambi_avx2_##k, k, __VA_ARGS__)                                         \
+    AMBI_ROWS_(AMBI_AVX512_, ambi_avx512_##k, k, __VA_ARGS__)                                     \
     AMBI_DISJOINT_ROWS_(AMBI_AVX2_, ambi_disjoint_avx2_##k, k, __VA_ARGS__)                       \
     AMBI_DISJOINT_ROWS_(AMBI_AVX512_, ambi_disjoint_avx512_##k, k, __VA_ARGS__)
 #define AMBI_INDEPENDENT_NAMES_(k) 0, 0, AMBI_LOOP_(ambi_independent_avx2_##k)
-#define AMBI_VECTOR_NAMES_(k) 0, AMBI_LOOP_(ambi_avx2_##k)
+#define AMBI_VECTOR_NAMES_(k) 0, AMBI_LOOP_(ambi_avx2_##k), AMBI_LOOP_(ambi_avx512_##k)
 #define AMBI_DISJOINT_NAMES_(k) 0, 0, AMBI_LOOP_(ambi_disjoint_avx2_##k), AMBI_LOOP_(ambi_disjoint_avx512_##k)
 #else
 #define AMBI_VECTOR_LOOPS_(k, ...)                                                                \

@@ -60,7 +60,8 @@ static void announce_vectors(void) {
 #ifdef __x86_64__
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
         puts("@has avx2\n@has avx2-no-alias\n@has avx2-independent");
-    if (__builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw")) puts("@has avx512-no-alias");
+    if (__builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw"))
+        puts("@has avx512\n@has avx512-no-alias");
 #else
     puts("@has base\n@has base-no-alias\n@has base-independent");
 #endif
