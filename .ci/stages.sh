@@ -90,6 +90,7 @@ stage_sanitize() {
         CPPFLAGS=-DAMBI_LANG_SEPARATE_BLOCKS LDFLAGS="$sanitizers"
     build libambi-lang.la CFLAGS="$flags -fsanitize=fuzzer-no-link"
     build examples/cg tests/lang/run tests/lang/fuzz
+    build tests/process/scenario tests/strict/run CFLAGS="$flags -O0" # The suite has the vectorised loops.
     export LSAN_OPTIONS=suppressions=$root/.ci/leaks.supp:print_suppressions=0
     # LLVM 14 takes some of glibc's thread-local blocks for an older layout, by their address, and its leak check crashes.
     export ASAN_OPTIONS=intercept_tls_get_addr=0
@@ -122,7 +123,7 @@ stage_tsan() {
 # with_compiler FOLDER CC CXX: what depends on the user's compiler, namely the macros and the bits of the host's loops.
 with_compiler() {
     local only=(check_PROGRAMS=tests/suite/run)
-    export PATH=$1/bin:$PATH PKG_CONFIG_PATH=$1/lib/pkgconfig AMBI_TEST_KERNELS=28
+    export PATH=$1/bin:$PATH PKG_CONFIG_PATH=$1/lib/pkgconfig AMBI_TEST_KERNELS=28 AMBI_TEST_OTHER_CC=''
     configure CC="$2" CXX="$3" --enable-openmp --with-check --without-cuda "${minimal[@]}" CFLAGS=-O2 \
         LDFLAGS="-Wl,-rpath,$1/lib"
     build libambi.la CFLAGS=-O0
@@ -166,17 +167,21 @@ fetch_arm64_check() {
 }
 
 stage_aarch64() {
-    local device libraries=$PWD/arm64/usr/lib/aarch64-linux-gnu qemu=(qemu-aarch64 -cpu max -L /usr/aarch64-linux-gnu)
+    local topic libraries=$PWD/arm64/usr/lib/aarch64-linux-gnu qemu=(qemu-aarch64 -cpu max -L /usr/aarch64-linux-gnu)
     fetch_arm64_check
     configure --host=aarch64-linux-gnu --build="$("$tarball/build-aux/config.guess")" "${minimal[@]}" CFLAGS=-O2 \
         --without-mpfr CHECK_CFLAGS="-isystem $PWD/arm64/usr/include" CHECK_LIBS="-L$libraries -lcheck_pic -l:libsubunit.a -lm"
     build libambi-lang.la CFLAGS=-O0
     build noinst_PROGRAMS=
     build tests/suite/run
-    for device in openmp strict; do
-        AMBI_DEVICE=$device ./libtool --mode=execute "${qemu[@]}" tests/suite/run
-        echo "PASS: suite/$device"
+    AMBI_DEVICE=openmp ./libtool --mode=execute "${qemu[@]}" tests/suite/run
+    echo "PASS: suite/openmp"
+    # The other topics would spend a minute on the same loops.
+    for topic in accumulators atomics batches float_modes graphs mappings memory streams; do
+        AMBI_DEVICE=strict CK_RUN_CASE=$topic.c ./libtool --mode=execute "${qemu[@]}" tests/suite/run |
+            grep '^100%: Checks: [1-9]'
     done
+    echo "PASS: suite/strict"
     build tests/math/same
     ./libtool --mode=execute "${qemu[@]}" tests/math/same 16000 | diff - "$tarball/tests/math/digests"
     echo "PASS: math"

@@ -23,10 +23,11 @@ is_shared() { [ -e "$builddir/.libs/libambi.so" ]; }
 is_sanitized() { case "$CC $flags" in *-fsanitize*) return 0 ;; *) return 1 ;; esac; }
 is_clang() { $1 -dM -E -x c /dev/null | grep -q __clang__; }
 
-# The compiler of the other family, if there is one.
+# The compiler of the other family, if there is one. AMBI_TEST_OTHER_CC names another, or if it is empty, none.
 other=clang
 if is_clang "$CC"; then other=gcc; fi
 have $other || other=
+other=${AMBI_TEST_OTHER_CC-$other}
 
 fail() {
     echo "FAILED: $*"

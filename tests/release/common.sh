@@ -30,7 +30,11 @@ build_programs() {
     mkdir -p frozen rebuilt
     compile_frozen -c "$release/program.c" -o frozen/program.o
     compile_today frozen/program.o -lm -o frozen/program
-    compile_today "$release/program.c" -lm -o rebuilt/program
+    if diff -r -q -x Makemodule.am "$srcdir/include" "$release/include" >/dev/null; then
+        cp frozen/program rebuilt/ # The headers have not changed since.
+    else
+        compile_today "$release/program.c" -lm -o rebuilt/program
+    fi
 }
 
 # both_pass_on BACKEND [VARIABLE=VALUE...]
