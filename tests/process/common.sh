@@ -87,7 +87,7 @@ check_beside_cuda() {
 check_large() {
     if built_with sanitize || ! built_with '-O[23]'; then skip "this build is too slow for 2^32 items"; fi
     run "$scenario" count_past_32_bits
-    run "$scenario" a_million_launches
+    run AMBI_TUNE=0 "$scenario" a_million_launches # Compiling a variant would also raise the peak.
     limit=$(cat /sys/fs/cgroup/memory.max /sys/fs/cgroup/memory/memory.limit_in_bytes 2>/dev/null | head -n 1)
     if [ "${limit:-max}" != max ] && [ "$limit" -lt 8000000000 ]; then skip "memory is too short for 4 GiB"; fi
     "$scenario" move_past_4_gib
