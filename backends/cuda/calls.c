@@ -105,7 +105,11 @@ gpu_result ambi_gpu_memcpy_peer(gpu_queue *queue, void *to, gpu_context *to_cont
 
 gpu_result ambi_gpu_module_load(const void *image, gpu_module **module) {
     CUmodule loaded = NULL;
-    gpu_result result = CU_RELAXED(ModuleLoadData, &loaded, image);
+    CUjit_option option = CU_JIT_OPTIMIZATION_LEVEL;
+    void *level = NULL;
+    gpu_result result = ambi_cuda_negates_shorts(image)
+                            ? CU_RELAXED(ModuleLoadDataEx, &loaded, image, 1, &option, &level)
+                            : CU_RELAXED(ModuleLoadData, &loaded, image);
     if (result.outcome == GPU_OK) *module = (gpu_module *)loaded;
     return result;
 }

@@ -4,6 +4,7 @@
 #include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 const char ambi_gpu_compiler_name[] = "NVRTC", ambi_gpu_target_prefix[] = "sm_";
 
@@ -60,29 +61,59 @@ static int ask(void *payload, void *reserved) {
     return self->is_cancelled(self->context);
 }
 
-ambi_status ambi_gpu_compile(const gpu_compiler *compiler, const gpu_compilation *asked,
-                             bool (*is_cancelled)(void *context), void *context, gpu_image *made) {
+/* Against the fault in negation.c. The first costs little but a second compilation; the second is the last resort. */
+enum { KEEPS_PROMOTED = 1 << 0, IS_UNOPTIMISED = 1 << 1 };
+
+static unsigned precautions_for(const gpu_compilation *asked, const char *ptx, unsigned taken) {
+    if (!taken && ambi_cuda_subtracts_shorts(ptx) && strstr(asked->source, "AMBI_PROMOTED")) return KEEPS_PROMOTED;
+    return ambi_cuda_negates_shorts(ptx) ? taken | IS_UNOPTIMISED : taken;
+}
+
+/* If the code needs more precautions than are given, it adds them and makes no image. */
+static ambi_status compile(const nvrtc_library *nvrtc, const gpu_compilation *asked, unsigned *precautions,
+                           question *cancelling, gpu_image *made) {
+    const unsigned taken = *precautions;
     static const char *const arithmetic_options[] = {
         [GPU_EXACT] = "--fmad=false", [GPU_CONTRACTED] = "--fmad=true", [GPU_FAST] = "--use_fast_math"};
-    const nvrtc_output output = ambi_cuda_nvrtc_output(compiler, asked->target);
+    const nvrtc_output output = ambi_cuda_nvrtc_output(nvrtc, asked->target);
     char architecture[40];
     snprintf(architecture, sizeof architecture, "-arch=%s_%d", output.is_ptx ? "compute" : "sm", output.target);
-    const char *options[8] = {architecture, arithmetic_options[asked->arithmetic], "--std=c++17", "-default-device",
-                              "-w"};
+    const char *options[10] = {architecture, arithmetic_options[asked->arithmetic], "--std=c++17", "-default-device",
+                               "-w"};
     int count = 5;
-    if (compiler->version >= 12040) options[count++] = "--minimal";
-    if (compiler->version >= 12090) options[count++] = "--no-cache"; /* Its own cache would start the driver. */
+    if (nvrtc->version >= 12040) options[count++] = "--minimal";
+    if (nvrtc->version >= 12090) options[count++] = "--no-cache"; /* Its own cache would start the driver. */
     if (asked->is_on_own_thread) options[count++] = "--modify-stack-limit=false"; /* That is the whole process's. */
+    if (taken & KEEPS_PROMOTED) options[count++] = "-DAMBI_PROMOTED=ambi_opaque";
+    if (taken & IS_UNOPTIMISED) options[count++] = "--ptxas-options=-O0";
 
     nvrtcProgram program = NULL;
-    question cancelling = {is_cancelled, context};
-    nvrtcResult result = compiler->CreateProgram(&program, asked->source, "kernel.cu", 0, NULL, NULL);
+    nvrtcResult result = nvrtc->CreateProgram(&program, asked->source, "kernel.cu", 0, NULL, NULL);
     if (result != NVRTC_SUCCESS)
-        return FAIL(AMBI_ERROR_COMPILE, "nvrtcCreateProgram: %s", compiler->GetErrorString(result));
-    if (compiler->SetFlowCallback) (void)compiler->SetFlowCallback(program, ask, &cancelling);
-    result = compile_in_c_locale(compiler, program, count, options);
-    ambi_status status = result == NVRTC_SUCCESS ? extract(compiler, program, output.is_ptx, asked->name, made)
-                                                 : explain(compiler, program, result, asked->name);
-    compiler->DestroyProgram(&program);
+        return FAIL(AMBI_ERROR_COMPILE, "nvrtcCreateProgram: %s", nvrtc->GetErrorString(result));
+    if (nvrtc->SetFlowCallback) (void)nvrtc->SetFlowCallback(program, ask, cancelling);
+    result = compile_in_c_locale(nvrtc, program, count, options);
+    gpu_image ptx = {0};
+    ambi_status status = result == NVRTC_SUCCESS ? extract(nvrtc, program, true, asked->name, &ptx)
+                                                 : explain(nvrtc, program, result, asked->name);
+    if (ptx.data) *precautions = precautions_for(asked, ptx.data, taken);
+    if (ptx.data && *precautions == taken) status = extract(nvrtc, program, output.is_ptx, asked->name, made);
+    free(ptx.data);
+    nvrtc->DestroyProgram(&program);
     return status;
+}
+
+ambi_status ambi_gpu_compile(const gpu_compiler *compiler, const gpu_compilation *asked,
+                             bool (*is_cancelled)(void *context), void *context, gpu_image *made) {
+    question cancelling = {is_cancelled, context};
+    unsigned precautions = 0;
+    *made = (gpu_image){0};
+    while (!made->data) {
+        const ambi_status status = compile(compiler, asked, &precautions, &cancelling, made);
+        if (status != AMBI_OK) return status;
+    }
+    if (precautions)
+        ambi_gpu_services->log("kernel %s subtracts in 16 bits, so it is %s", asked->name,
+                               precautions & IS_UNOPTIMISED ? "assembled without optimisation" : "kept to 32");
+    return AMBI_OK;
 }

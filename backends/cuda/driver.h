@@ -24,7 +24,7 @@
     X(PointerGetAttributes, 7000) X(MemsetD8Async, 3020) X(MemcpyAsync, 4000) X(MemcpyPeerAsync, 4000) \
     X(Memcpy3DAsync, 3020) \
     X(ModuleLoadData, 2000) X(ModuleUnload, 2000) X(ModuleGetFunction, 2000) X(FuncGetAttribute, 2020) X(LaunchKernel, 4000) \
-    X(ModuleGetGlobal, 3020) \
+    X(ModuleLoadDataEx, 2010) X(ModuleGetGlobal, 3020) \
     X(GraphCreate, 10000) X(GraphAddKernelNode, 12000) X(GraphAddMemcpyNode, 10000) X(GraphAddMemsetNode, 10000) \
     X(GraphExecKernelNodeSetParams, 12000) X(GraphExecMemcpyNodeSetParams, 10020) X(GraphExecMemsetNodeSetParams, 10020) \
     X(GraphInstantiateWithFlags, 11040) X(GraphDestroy, 10000) X(GraphExecDestroy, 10000) X(GraphLaunch, 10000)
@@ -82,6 +82,11 @@ gpu_result ambi_cuda_draft_memcpy(gpu_queue *queue, void *to, const void *from, 
 gpu_result ambi_cuda_draft_copy(gpu_queue *queue, const CUDA_MEMCPY3D *copy);
 gpu_result ambi_cuda_draft_launch(gpu_queue *queue, CUfunction function, gpu_extent grid, gpu_extent block,
                                   void **arguments);
+
+/* negation.c: whether PTX has any 16-bit subtraction, which the assembler may find to be a negation; and whether an
+ * image is PTX that uses the sign of one that is. Machine code has a null byte in its header. */
+bool ambi_cuda_subtracts_shorts(const char *ptx);
+bool ambi_cuda_negates_shorts(const char *image);
 
 /* Stops the library that holds the address `inside` from setting signal handlers, exit handlers or the locale. */
 void ambi_cuda_confine(void *inside);

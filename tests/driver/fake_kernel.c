@@ -62,8 +62,7 @@ static bool refuses_modules;
 
 void fake_cuda_refuse_modules(void) { refuses_modules = true; }
 
-CUresult cuModuleLoadData(CUmodule *module, const void *image) {
-    CALL(A_CONTEXT);
+static CUresult load_module(CUmodule *module, const void *image) {
     if (refuses_modules) return CUDA_ERROR_INVALID_IMAGE;
     require_no_capture();
     const bool is_fat = memcmp(image, "\x50\xed\x55\xba", 4) == 0;
@@ -72,6 +71,19 @@ CUresult cuModuleLoadData(CUmodule *module, const void *image) {
     *module = make(MODULE, sizeof **module);
     if (is_emulating()) (*module)->code = is_fat ? open_code(getenv("FAKE_CUDA_FATBIN")) : open_image(image);
     return CUDA_SUCCESS;
+}
+
+CUresult cuModuleLoadData(CUmodule *module, const void *image) {
+    CALL(A_CONTEXT);
+    REQUIRE(!strstr(image, " neg.s16"), "the mock's PTX is one that the assembler gets wrong if it optimises");
+    return load_module(module, image);
+}
+
+CUresult cuModuleLoadDataEx(CUmodule *module, const void *image, unsigned count, CUjit_option *options,
+                            void **values) { /* NOLINT(readability-non-const-parameter) */
+    CALL(A_CONTEXT);
+    REQUIRE(count == 1 && options[0] == CU_JIT_OPTIMIZATION_LEVEL && !values[0], "the fake knows only level 0");
+    return load_module(module, image);
 }
 
 CUresult cuModuleUnload(CUmodule module) {

@@ -3,7 +3,7 @@
  * compilation.
  *
  * A source that has the text of MOCK_NVRTC_HOLD takes until it is cancelled, and adds a byte to the file `held`. One
- * that has the text of MOCK_NVRTC_FAIL fails. */
+ * that has the text of MOCK_NVRTC_FAIL fails. The text of MOCK_NVRTC_CODE ends all code. */
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <locale.h>
@@ -69,7 +69,8 @@ int nvrtcCompileProgram(program *self, int count, const char *const *options) {
     if (!atomic_flag_test_and_set(&has_compiled) && (!dlopen(NULL, RTLD_NOW) || atexit(destroy_state) != 0)) abort();
     compiling++;
     setlocale(LC_NUMERIC, "C");
-    snprintf(self->code, sizeof self->code, ".target %s", count ? options[0] : "");
+    const char *rest = getenv("MOCK_NVRTC_CODE");
+    snprintf(self->code, sizeof self->code, ".target %s %s", count ? options[0] : "", rest ? rest : "");
     fprintf(stderr, "mock %d: %s\n", MOCK_VERSION, self->code);
     if (self->holds) hold(self);
     compiling--;

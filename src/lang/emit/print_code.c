@@ -118,6 +118,28 @@ static void print_load(ambi_lang_printer *p, const ambi_lang_node *node) {
         ambi_lang_emit_expression(p, node->lvalue);
 }
 
+static bool is_narrow(const ambi_lang_type *type) {
+    return is_integer(type) && type->kind != TYPE_BOOL && type->size < (int64_t)sizeof(int);
+}
+
+static bool is_promoted(const ambi_lang_type *type) { return is_integer(type) && type->size >= (int64_t)sizeof(int); }
+
+/* Prints what follows the target. A narrow one is never subtracted from, which AMBI_PROMOTED could not keep wide. */
+static void print_assigned(ambi_lang_printer *p, const ambi_lang_node *node) {
+    const bool is_step = node->value->kind == NODE_CONSTANT && (node->operation == '+' || node->operation == '-');
+    if (node->kind == NODE_ASSIGN) {
+        print_wrapped(p, " = ", node->value, "");
+    } else if (!is_narrow(node->type) || !is_promoted(node->value->type) || is_step) {
+        ambi_lang_emit(p, " %s= ", spelling(node->operation));
+        ambi_lang_emit_expression(p, node->value);
+    } else if (node->operation == '-') {
+        print_wrapped(p, " += AMBI_PROMOTED(-(unsigned)", node->value, ")");
+    } else {
+        ambi_lang_emit(p, " %s= ", spelling(node->operation));
+        print_wrapped(p, "AMBI_PROMOTED(", node->value, ")");
+    }
+}
+
 static void print_store(ambi_lang_printer *p, const ambi_lang_node *node) {
     if (node->kind == NODE_ASSIGN && print_special_access(p, node->target, "store")) {
         print_wrapped(p, ", ", node->value, ")");
@@ -126,9 +148,9 @@ static void print_store(ambi_lang_printer *p, const ambi_lang_node *node) {
     } else {
         /* An assignment is an lvalue in C++ but not in C, and the cast makes it a value. */
         if (!(node->flags & FLAG_DISCARDED)) ambi_lang_emit(p, "((%t)", node->type);
-        print_wrapped(p, "(", node->target, " ");
-        ambi_lang_emit(p, "%s= ", node->kind == NODE_UPDATE ? spelling(node->operation) : "");
-        print_wrapped(p, "", node->value, node->flags & FLAG_DISCARDED ? ")" : "))");
+        print_wrapped(p, "(", node->target, "");
+        print_assigned(p, node);
+        ambi_lang_emit(p, node->flags & FLAG_DISCARDED ? ")" : "))");
     }
 }
 
@@ -136,6 +158,12 @@ static void print_conversion(ambi_lang_printer *p, const ambi_lang_node *node) {
     const ambi_lang_type *from = node->operand->type, *to = node->type;
     if (is_complex(to)) {
         ambi_lang_emit(p, "ambi_to_pair<%t>(", real_type(to));
+    } else if (is_narrow(from) && is_promoted(to)) {
+        ambi_lang_emit(p, "AMBI_PROMOTED((%t)", to);
+    } else if (is_promoted(from) && is_narrow(to)) {
+        ambi_lang_emit(p, "((%t)", to);
+        print_wrapped(p, "AMBI_PROMOTED(", node->operand, "))");
+        return;
     } else {
         bool changes_width = is_pointer(from) != is_pointer(to) && !is_void(to) && to->kind != TYPE_BOOL;
         ambi_lang_emit(p, "((%t)%s", to, changes_width ? "(long)" : "");

@@ -15,6 +15,9 @@
  * A kernel that the core has joined from several also calls the dialect's `T ambi_opaque(T)`, for any integer or real
  * T. That returns its argument, and hides the value from the compiler.
  *
+ * A dialect may keep arithmetic on 8-bit and 16-bit integers at the width that C promotes them to, by defining
+ * AMBI_PROMOTED as the name of such a function. It is called on each integer that is promoted or about to be narrowed.
+ *
  * Its other names start with neither ambi_entry nor ambi_shape. */
 #ifndef AMBI_PLUGIN_SOURCE_H
 #define AMBI_PLUGIN_SOURCE_H
