@@ -28,8 +28,12 @@ ambi_status ambi_gpu_order_run(const gpu_compiler *compiler, const compile_order
 
 /* ---- gate.c: keeping the compiler clear of the process's exit and forks ---- */
 
-/* As ambi_gpu_compiler_open, but it fails once the process is exiting. */
+void ambi_gpu_gate_start(void);
+
+/* As ambi_gpu_compiler_open, but it fails once the process is exiting. The second does not wait for a fork, since the
+ * core chooses devices under a lock that a fork waits for. */
 ambi_status ambi_gpu_gate_open(int target, const gpu_compiler **compiler);
+ambi_status ambi_gpu_gate_probe(int target);
 bool ambi_gpu_is_exiting(void);
 
 /* As ambi_gpu_compile. An exit cancels it, and a fork makes it start again. */

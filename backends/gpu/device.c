@@ -1,4 +1,5 @@
 /* The GPU backend's table, and its devices. */
+#include "compiler.h"
 #include "objects.h"
 
 #include <stdlib.h>
@@ -104,5 +105,7 @@ ambi_backend *ambi_gpu_table(const ambi_services *services) {
                                  .has_algorithms = has_algorithms,
                                  .check_kernels = ambi_gpu_slot_check_kernels};
     ambi_gpu_services = services;
-    return services->size >= sizeof *services ? &table : NULL;
+    if (services->size < sizeof *services) return NULL;
+    ambi_gpu_gate_start();
+    return &table;
 }

@@ -1,7 +1,7 @@
 /* Keeping the compiler clear of the process's exit and forks.
  *
  * An exit destroys the compiler's state, in a forked child too, so no thread may be inside it at either. Both cancel
- * what is being compiled, and wait. They take no lock, since a signal handler may call them. */
+ * what is being compiled, and wait. Those waits take no lock, since a signal handler may call them. */
 #include "compiler.h"
 
 #include <pthread.h>
@@ -29,6 +29,7 @@ static void await_compilations(void) {
 
 /* A thread that has left the compiler only has a file to finish. */
 static void before_exit(void) {
+    if (!is_inside) ambi_gpu_services->end_batches();
     atomic_store(&is_exiting, true);
     await_compilations();
     for (int pauses = 0; atomic_load(&threads) && pauses < MOST_PAUSES_FOR_THREADS; pauses++) pause_briefly();
@@ -60,12 +61,14 @@ static void set_up(void) {
     has_key = pthread_key_create(&ending, count_out) == 0;
 }
 
-/* Exit handlers run in reverse, so this one runs before those that the compiler has just added. */
-void ambi_gpu_compiler_was_loaded(void) {
+/* Long before anything is compiled, since a handler that is added during a fork misses it. */
+void ambi_gpu_gate_start(void) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, set_up);
-    (void)atexit(before_exit);
 }
+
+/* Exit handlers run in reverse, so this one runs before those that the compiler has just added. */
+void ambi_gpu_compiler_was_loaded(void) { (void)atexit(before_exit); }
 
 bool ambi_gpu_is_exiting(void) { return atomic_load(&is_exiting); }
 
@@ -76,17 +79,32 @@ static ambi_status fail_for_exit(void) {
                 ambi_gpu_compiler_name);
 }
 
-ambi_status ambi_gpu_gate_open(int target, const gpu_compiler **compiler) {
-    return ambi_gpu_is_exiting() ? fail_for_exit() : ambi_gpu_compiler_open(target, compiler);
+ambi_status ambi_gpu_gate_probe(int target) {
+    const gpu_compiler *compiler = NULL;
+    return ambi_gpu_is_exiting() ? fail_for_exit() : ambi_gpu_compiler_open(target, &compiler);
 }
 
 static bool enter(void) {
     for (;; pause_briefly()) {
         atomic_fetch_add(&inside, 1);
-        if (!atomic_load(&forks) && !ambi_gpu_is_exiting()) return true;
+        if (!atomic_load(&forks) && !ambi_gpu_is_exiting()) break;
         atomic_fetch_sub(&inside, 1);
         if (ambi_gpu_is_exiting()) return false;
     }
+    is_inside = 1;
+    return true;
+}
+
+static void leave(void) {
+    is_inside = 0;
+    atomic_fetch_sub(&inside, 1);
+}
+
+ambi_status ambi_gpu_gate_open(int target, const gpu_compiler **compiler) {
+    if (!enter()) return fail_for_exit();
+    const ambi_status status = ambi_gpu_compiler_open(target, compiler);
+    leave();
+    return status;
 }
 
 typedef struct attempt {
@@ -106,10 +124,8 @@ ambi_status ambi_gpu_gate_compile(const gpu_compiler *compiler, const gpu_compil
     for (bool is_first = true;; is_first = false) {
         attempt self = {.yields_to_forks = is_first};
         if (!enter()) return fail_for_exit();
-        is_inside = 1;
         const ambi_status status = ambi_gpu_compile(compiler, asked, is_cancelled, &self, made);
-        is_inside = 0;
-        atomic_fetch_sub(&inside, 1);
+        leave();
         if (status == AMBI_OK || !atomic_load(&self.is_cancelled)) return status;
     }
 }

@@ -19,6 +19,7 @@ typedef struct gpu_output {
 } gpu_output;
 
 static _Atomic(gpu_output *) outputs;
+static atomic_bool will_write_at_exit;
 
 void ambi_gpu_output_check(ambi_backend_device *device) {
     gpu_output *self = atomic_load(&device->output);
@@ -34,23 +35,31 @@ void ambi_gpu_output_check(ambi_backend_device *device) {
                             1 + (double)(printed - allowed) / (double)self->capacity, self->capacity >> 20);
 }
 
-/* The program may seldom wait, or only with the driver's own calls, which are not seen here. */
-ambi_status ambi_gpu_output_make_room(ambi_backend_stream *stream) {
-    const gpu_output *self = atomic_load(&stream->device->output);
-    if (!self || stream->recording) return AMBI_OK;
-    const bool has_room = __atomic_load_n(&self->counters[PRINTED], __ATOMIC_RELAXED) + self->capacity * 7 / 8 <=
-                          __atomic_load_n(&self->counters[ALLOWED], __ATOMIC_RELAXED);
-    return has_room || ambi_gpu_is_captured(stream) ? AMBI_OK : ambi_gpu_await_stream(stream);
-}
-
 /* On the CPU a program that ends without a wait has printed all the same. */
 static void write_at_exit(void) {
+    atomic_store(&will_write_at_exit, false);
     for (const gpu_output *each = atomic_load(&outputs); each; each = each->next) {
         SCOPE(scope, each->device->about.context);
         if (scope.result.outcome != GPU_OK) continue;
         ambi_gpu_context_sync();
         ambi_gpu_output_check(each->device);
     }
+}
+
+/* A later exit handler may print again, and adds this one again. */
+static ambi_status plan_to_write_at_exit(void) {
+    const bool is_planned = atomic_load(&will_write_at_exit) || atomic_exchange(&will_write_at_exit, true);
+    return is_planned || atexit(write_at_exit) == 0 ? AMBI_OK : NO_HOST_MEMORY();
+}
+
+/* The program may seldom wait, or only with the driver's own calls, which are not seen here. */
+ambi_status ambi_gpu_output_make_room(ambi_backend_stream *stream) {
+    const gpu_output *self = atomic_load(&stream->device->output);
+    if (!self || stream->recording) return AMBI_OK;
+    AMBI_TRY(plan_to_write_at_exit());
+    const bool has_room = __atomic_load_n(&self->counters[PRINTED], __ATOMIC_RELAXED) + self->capacity * 7 / 8 <=
+                          __atomic_load_n(&self->counters[ALLOWED], __ATOMIC_RELAXED);
+    return has_room || ambi_gpu_is_captured(stream) ? AMBI_OK : ambi_gpu_await_stream(stream);
 }
 
 /* The size is fixed once any kernel in the process has printed. */
@@ -77,7 +86,7 @@ ambi_status ambi_gpu_output_open(ambi_backend_device *device) {
     self->counters[ALLOWED] = capacity;
     atomic_store(&outputs, self);
     atomic_store(&device->output, self);
-    return self->next || atexit(write_at_exit) == 0 ? AMBI_OK : NO_HOST_MEMORY();
+    return AMBI_OK;
 }
 
 ambi_status ambi_gpu_output_connect(ambi_backend_device *device, gpu_module *module) {

@@ -25,9 +25,10 @@ void ambi_gpu_pool_start(pool *self, size_t total_memory) {
 }
 
 /* Other libraries cannot ask for it back, so the pool keeps only what the program has shown that it reuses: as much as
- * it held at once, for each allocation that it may be ahead; and more if it goes round arrays of several sizes. */
+ * it held at once, for each allocation that it may be ahead; and up to twice that if it goes round arrays of several
+ * sizes. */
 static size_t limit_of(const shelf *self) {
-    const size_t wanted = MAX_AHEAD * self->peak + self->missed;
+    const size_t ahead = MAX_AHEAD * self->peak, wanted = ahead + (self->missed < ahead ? self->missed : ahead);
     return wanted < self->least ? self->least : wanted < self->most ? wanted : self->most;
 }
 

@@ -54,8 +54,7 @@ ambi_status ambi_gpu_slot_check_kernels(int ordinal) {
     if (ambi_gpu_compiler_is_known(found.target)) return AMBI_OK;
     ambi_gpu_services->each_kernel(count, &found);
     if (found.cached && !found.missing) return AMBI_OK;
-    const gpu_compiler *compiler = NULL;
-    ambi_status status = ambi_gpu_gate_open(found.target, &compiler);
+    ambi_status status = ambi_gpu_gate_probe(found.target);
     if (status == AMBI_OK || !is_any_kernel_cached(found.target)) return status;
     if (!found.missing) return AMBI_OK;
     /* Someone meant this node to use its GPU. */

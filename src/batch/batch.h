@@ -19,6 +19,9 @@ void ambi_batches_release_users(const allocation *memory, const ambi_stream *exc
 void ambi_batches_note_unload(void);
 uint64_t ambi_batches_unloads(void);
 
+/* All of them, as the process exits. Nothing is held after it. */
+void ambi_batches_end(void);
+
 /* For a stream that is being destroyed, after its last wait. */
 void ambi_batch_abandon(ambi_stream *stream);
 

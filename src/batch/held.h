@@ -6,6 +6,8 @@
 #include "plans.h"
 #include "process/sanitizer.h"
 
+#include <sys/queue.h>
+
 enum { MAX_HELD_FREES = 64, HELD_BYTES = 1 << 20 };
 
 /* Made at a stream's first batch. Like the stream's own memory it is never freed, and passes to the next stream. */
@@ -13,6 +15,9 @@ typedef struct batch {
     ambi_stream *stream;
     struct batch *made_before;
     atomic_bool is_open, is_holding; /* Read with no lock. The second stays set until a release has ended. */
+    /* Under LOCK_HOLDING: its place among those that hold, and its number there, which is 0 if it has none. */
+    TAILQ_ENTRY(batch) holding;
+    uint64_t ticket;
 
     pthread_mutex_t lock; /* Over the rest. It comes before all of the core's other locks. */
     pthread_t owner;      /* The thread that began it. No other's work is held. */
@@ -36,6 +41,8 @@ static inline batch *known_batch(ambi_stream *stream) { return ambi_sanitizer_ac
 batch *ambi_batch_of(ambi_stream *stream);
 /* False once the process is exiting. */
 bool ambi_batches_may_hold(ambi_device *device);
+/* For one that has taken work. The caller holds its lock. */
+void ambi_batch_note_holding(batch *self);
 /* As ambi_batch_release, but the caller holds the batch's lock, and reports a failure. */
 ambi_status ambi_batch_issue_held(batch *self);
 

@@ -102,7 +102,7 @@ static ambi_status hold_locked(batch *self, const work *item, bool *is_held) {
 
     self->tasks[self->count++] = ambi_task_place(self->room + self->used, given);
     self->used += bytes;
-    atomic_store_explicit(&self->is_holding, true, memory_order_release);
+    if (self->count == 1) ambi_batch_note_holding(self);
     *is_held = true;
     if (!needs_result) return AMBI_OK;
     AMBI_TRY(ambi_batch_issue_held(self));

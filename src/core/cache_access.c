@@ -27,19 +27,25 @@ void ambi_cache_share(const char *folder, int entry) {
 
 static bool is_own(const struct stat *about) { return about->st_uid == geteuid() || about->st_uid == 0; }
 
-/* Whether the folder's owner got it from someone else, and did not just make it or one above it in a place like /tmp.
- * One that was made there for a group of the user's counts too. */
-static bool was_granted(const char *folder) {
-    char path[PATH_MAX];
+/* Whether a stranger made any step of the path, which it spoils, in a place like /tmp. One that was made there for a
+ * group of the user's does not count. */
+static bool passes_stranger(char *path) {
     struct stat below, above;
-    if (!realpath(folder, path) || stat(path, &below) != 0) return false;
-    for (char *slash; (slash = strrchr(path, '/')); below = above) {
+    for (char *slash; (slash = strrchr(path, '/'));) {
+        if (lstat(path, &below) != 0) return true;
         *slash = '\0';
-        if (stat(*path ? path : "/", &above) != 0) return false;
+        if (stat(*path ? path : "/", &above) != 0) return true;
         if (above.st_mode & S_IWOTH && !is_own(&below) && below.st_gid != getegid() && !group_member(below.st_gid))
-            return false;
+            return true;
     }
-    return true;
+    return false;
+}
+
+/* Whether the folder's owner got it from someone else. A link on the way to it counts as a folder does. */
+static bool was_granted(const char *folder) {
+    char given[PATH_MAX + 2], resolved[PATH_MAX];
+    snprintf(given, sizeof given, "%s%s", *folder == '/' ? "" : "./", folder);
+    return realpath(folder, resolved) && !passes_stranger(resolved) && !passes_stranger(given);
 }
 
 /* The user relies on root, on the folder's owner, and on its group if that may write to it and others may not. */

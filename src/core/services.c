@@ -1,5 +1,6 @@
 /* The table of services that backends receive. */
 #include "ahead.h"
+#include "batch/batch.h"
 #include "cache.h"
 #include "cache_access.h"
 #include "error.h"
@@ -51,4 +52,5 @@ const ambi_services ambi_core_services = {.abi = AMBI_BACKEND_ABI,
                                           .begin_ahead = ambi_ahead_begin,
                                           .visit_ahead = ambi_ahead_visit,
                                           .cache_claim = ambi_cache_claim,
-                                          .cache_release = ambi_cache_unclaim};
+                                          .cache_release = ambi_cache_unclaim,
+                                          .end_batches = ambi_batches_end};

@@ -12,6 +12,7 @@ typedef enum core_lock {
     LOCK_KERNELS,
     LOCK_PROFILE,
     LOCK_STREAMS, /* Marks, unfinished kernels and recordings. */
+    LOCK_HOLDING, /* Which batches hold work. */
     LOCK_MEMORY,
     LOCK_HANDLER,
     LOCK_COUNT

@@ -94,11 +94,22 @@ static pid_t parent_of(pid_t process) {
     return parent;
 }
 
+/* A thread that asks for every core gets those of its cpuset. */
+static int cpuset_cores(void) {
+    cpu_set_t own, all;
+    memset(&all, 0xff, sizeof all);
+    if (sched_getaffinity(0, sizeof own, &own) != 0 || sched_setaffinity(0, sizeof all, &all) != 0) return 0;
+    const int count = sched_getaffinity(0, sizeof all, &all) == 0 ? CPU_COUNT(&all) : 0;
+    sched_setaffinity(0, sizeof own, &own);
+    return count;
+}
+
 /* The launcher may use all the cores of the node's ranks. It is the nearest ancestor that was not itself given the
- * rank's variable: a script or a profiler in between was, and has only the rank's cores. */
+ * rank's variable: a script or a profiler in between was, and has only the rank's cores. A container may hide it. */
 static int launcher_cores(const char *variable) {
     pid_t launcher = getppid();
-    for (pid_t above; was_started_with(launcher, variable) && (above = parent_of(launcher)) > 0;) launcher = above;
+    while (launcher > 0 && was_started_with(launcher, variable)) launcher = parent_of(launcher);
+    if (launcher <= 0) return cpuset_cores();
     cpu_set_t allowed;
     return sched_getaffinity(launcher, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 0;
 }
@@ -116,9 +127,14 @@ node_share ambi_node_share(void) {
                      {"PMI_LOCAL_SIZE", number_in},
                      {"FLUX_TASK_LOCAL_ID", flux_tasks},
                      {"SLURM_STEP_TASKS_PER_NODE", slurm_tasks}};
+    /* A wrapper may copy its launcher's count to the first of these, so the next one serves if it agrees. */
+    int ranks = -1;
+    const char *variable = NULL;
     for (size_t l = 0; l < sizeof launchers / sizeof *launchers; l++) {
-        const int ranks = launchers[l].ranks(launchers[l].variable);
-        if (ranks >= 0) return (node_share){ranks, ranks > 1 ? launcher_cores(launchers[l].variable) : 0};
+        const int given = launchers[l].ranks(launchers[l].variable);
+        if (given < 0) continue;
+        if (!variable || given == ranks) ranks = given, variable = launchers[l].variable;
+        if (l) break;
     }
-    return (node_share){0, 0};
+    return (node_share){variable ? ranks : 0, ranks > 1 ? launcher_cores(variable) : 0};
 }

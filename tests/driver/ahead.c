@@ -71,6 +71,20 @@ static void fork_and_exit(void) {
     if (waitpid(child, &status, 0) != child || status != 0) abort();
 }
 
+static void fork_in_batch(void) {
+    if (!x) x = ambi_alloc(NULL, sizeof *x);
+    AMBI_BATCH(NULL);
+    AMBI_CHECK(ambi_for_each(NULL, 1, later_a, x));
+    fork_and_exit();
+}
+
+static void exit_in_batch(void) {
+    if (!x) x = ambi_alloc(NULL, sizeof *x);
+    AMBI_BATCH(NULL);
+    AMBI_CHECK(ambi_for_each(NULL, 1, later_a, x));
+    exit(0);
+}
+
 static void reload_module(void) {
     void *module = dlopen("./module.so", RTLD_NOW);
     if (!module || dlclose(module) != 0) abort();
@@ -99,6 +113,11 @@ int main(int argc, char **argv) {
         if (strcmp(*step, "first") == 0) launch_first();
         if (strcmp(*step, "rest") == 0) launch_the_rest();
         if (strcmp(*step, "fork") == 0) fork_and_exit();
+        if (strcmp(*step, "batch") == 0) {
+            AMBI_BATCH(NULL);
+        }
+        if (strcmp(*step, "fork-in-batch") == 0) fork_in_batch();
+        if (strcmp(*step, "exit-in-batch") == 0) exit_in_batch();
         if (strcmp(*step, "reload") == 0) reload_module();
         if (strcmp(*step, "signal") == 0) arm_signal();
         if (strcmp(*step, "say") == 0) fputs("said\n", stderr);

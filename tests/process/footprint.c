@@ -8,9 +8,11 @@ SCENARIO(growing_array) {
     enter_primary_context();
     ambi_free(NULL, ambi_alloc(NULL, 1));
     const size_t last = total_bytes() / 128, before = driver_free_bytes();
-    for (size_t bytes = last / 16; bytes < last; bytes += bytes / 50)
-        EXPECT_OK(ambi_free(NULL, ambi_alloc(NULL, bytes)));
-    EXPECT(driver_free_bytes() + 3 * last >= before);
+    for (size_t round = 0; round < 3; round++) {
+        for (size_t bytes = last / 16; bytes < last; bytes += bytes / 50)
+            EXPECT_OK(ambi_free(NULL, ambi_alloc(NULL, bytes)));
+        EXPECT(driver_free_bytes() + (round ? 5 : 3) * last >= before);
+    }
 }
 
 AMBI_KERNEL(some_locals, (int i), (int step, int *out), {

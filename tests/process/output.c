@@ -32,6 +32,13 @@ SCENARIO(launch_at_exit) {
     if (arguments[0][0] == '2') EXPECT(atexit(launch_late) == 0);
 }
 
+static void print_late(void) { EXPECT_OK(ambi_for_each(NULL, 2, talk, (const char *)ambi_clone(NULL, "w", 2))); }
+
+SCENARIO(print_at_exit) {
+    EXPECT(ambi_sync(NULL) == AMBI_OK && atexit(print_late) == 0);
+    print_late();
+}
+
 SCENARIO(print_between_native_waits) {
     enter_primary_context();
     const char *word = ambi_clone(NULL, "w", 2);
