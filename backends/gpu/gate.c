@@ -16,7 +16,7 @@ enum {
     MOST_PAUSES_FOR_THREADS = 2000
 };
 
-static atomic_int inside, forks, threads;
+static atomic_int inside, forks, threads, ending_threads;
 static atomic_bool is_exiting;
 static _Thread_local int is_inside;
 
@@ -27,17 +27,22 @@ static void await_compilations(void) {
     while (!is_inside && atomic_load(&inside)) pause_briefly();
 }
 
+static void await_threads(const atomic_int *count) {
+    for (int pauses = 0; atomic_load(count) && pauses < MOST_PAUSES_FOR_THREADS; pauses++) pause_briefly();
+}
+
 /* A thread that has left the compiler only has a file to finish. */
 static void before_exit(void) {
     if (!is_inside) ambi_gpu_services->end_batches();
     atomic_store(&is_exiting, true);
     await_compilations();
-    for (int pauses = 0; atomic_load(&threads) && pauses < MOST_PAUSES_FOR_THREADS; pauses++) pause_briefly();
+    await_threads(&threads);
 }
 
 static void before_fork(void) {
     atomic_fetch_add(&forks, 1);
     await_compilations();
+    await_threads(&ending_threads);
 }
 
 static void after_fork(void) { atomic_fetch_sub(&forks, 1); }
@@ -45,15 +50,19 @@ static void after_fork(void) { atomic_fetch_sub(&forks, 1); }
 static void in_child(void) {
     atomic_store(&forks, 0);
     atomic_store(&threads, 0);
+    atomic_store(&ending_threads, 0);
     atomic_store(&inside, is_inside);
 }
 
 static pthread_key_t ending;
 static bool has_key;
 
-/* The compiler has destructors for a thread's data too. Setting the key again puts the count after them. */
+/* The compiler has destructors for a thread's data too, which take its locks. Setting the key again puts the counts
+ * after them. */
 static void count_out(void *round) {
-    if (round != &ending || pthread_setspecific(ending, &threads) != 0) atomic_fetch_sub(&threads, 1);
+    if (round == &ending && pthread_setspecific(ending, &threads) == 0) return;
+    atomic_fetch_sub(&ending_threads, 1);
+    atomic_fetch_sub(&threads, 1);
 }
 
 static void set_up(void) {
@@ -163,5 +172,8 @@ bool ambi_gpu_start_compiling_thread(void *(*run)(void *), void *argument) {
 }
 
 void ambi_gpu_end_compiling_thread(void) {
-    if (!has_key || pthread_setspecific(ending, &ending) != 0) atomic_fetch_sub(&threads, 1);
+    const bool has_entered = enter();
+    atomic_fetch_add(&ending_threads, 1);
+    if (has_entered) leave();
+    if (!has_key || pthread_setspecific(ending, &ending) != 0) count_out(NULL);
 }

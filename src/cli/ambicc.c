@@ -3,7 +3,7 @@
 #include "layout.h"
 #include "request.h"
 
-#include <ambi/abi/descriptor.h>
+#include <ambi/backend.h>
 
 #include <errno.h>
 #include <stdlib.h>
@@ -128,10 +128,14 @@ static bool is_inlined_elsewhere(const scan *found, const request *asked) {
 }
 
 /* gcc vectorises a kernel only if it has unrolled the body's own short loops, and can check each two planes of a
- * written array for overlap. No attribute raises these limits. */
+ * written array for overlap. No attribute raises these limits. An inner loop's 32 lanes must stay a loop, or the build
+ * takes ten times as long. */
 static void unroll_more(words *command, const scan *found, const request *asked) {
     if (flags_of_any(found) & AMBI_HOST_CLANG || !(found->kernel_count || asked->optimizes_at_link)) return;
-    add_words(command, split_words("--param=max-completely-peel-times=32 --param=max-completely-peeled-insns=2000"));
+    unsigned flags = 0;
+    for (size_t k = 0; k < found->kernel_count; k++) flags |= found->kernels[k].flags;
+    add_word(command, format_text("--param=max-completely-peel-times=%d", flags & AMBI_FACT_INNER_LOOPS ? 31 : 32));
+    add_word(command, "--param=max-completely-peeled-insns=2000");
     add_word(command, "--param=vect-max-version-for-alias-checks=200");
 }
 

@@ -187,6 +187,7 @@ static scanned_kernel check_kernel(const ambi_lang_unit *unit, const ambi_lang_t
     if (checked) {
         add_reached(reached, checked);
         found.cost = ambi_lang_facts(checked)->cost;
+        found.flags = ambi_lang_facts(checked)->flags;
     } else {
         found.refusal = word_refusal(&kernel, &why);
     }

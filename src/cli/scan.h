@@ -9,7 +9,7 @@ typedef struct scanned_kernel {
     const char *base_file; /* __BASE_FILE__ at the kernel, with its quotes. */
     const char *refusal;   /* Lines as a compiler writes them, or null. */
     const char *body;      /* C with line markers. */
-    unsigned cost;         /* As in ambi_facts. */
+    unsigned cost, flags;  /* As in ambi_facts. */
 } scanned_kernel;
 
 typedef struct scanned_file {

@@ -124,6 +124,28 @@ AMBI_KERNEL(tiles, (int r), PLAIN_PARAMETERS, {
     AMBI_FOR(int i, 1, r) AMBI_FOR(long j, -2, r) y[r * STRIDE + 300 + i * 16 + j] = y[r * STRIDE + j + 2];
 })
 
+/* Tiles that are filled as one long row, and read by columns. */
+AMBI_KERNEL(flat, (int r), (const float *x, float *y), {
+    float tile[16][16], pair[2][16][16], halves[4][16];
+    AMBI_FOR(int k, 0, 256) (&tile[0][0])[k] = x[r * STRIDE + k];
+    for (int b = 0; b < 2; b++) AMBI_FOR(int k, 0, 256) *(pair[b][0] + k) = x[b + k];
+    for (int b = 0; b < 4; b += 2) AMBI_FOR(int k, 0, 32) (&halves[b][0])[k] = x[b * k];
+    AMBI_FOR(int i, 0, 16) AMBI_FOR(int j, 0, 16) y[r * STRIDE + 16 * i + j] = tile[j][i] - pair[i % 2][j][i] * halves[j % 4][i];
+})
+
+/* What replaces each key is no key. */
+AMBI_KERNEL(look_up, (int r), PLAIN_PARAMETERS, {
+    AMBI_FOR(int j, 0, n) y[r * STRIDE + j] = (float)(j % 5);
+    AMBI_FOR(int j, 0, n) y[r * STRIDE + j] = 1e9f + x[(int)y[r * STRIDE + j]];
+})
+
+/* Bins that are counted in place need no lanes, for which there would be no room on the host's stack. */
+AMBI_KERNEL(bins, (int r), PLAIN_PARAMETERS, {
+    int counts[50000] = {0};
+    AMBI_FOR(int j, 0, n, AMBI_SUM_N(int, counts, 50000)) counts[j * j % 50000] += x[r + j] > 0;
+    AMBI_FOR(int j, 0, n) y[r * STRIDE + j] = (float)counts[j * 49];
+})
+
 /* More than shared memory holds, and more than a kernel without inner loops keeps on the stack. */
 AMBI_KERNEL(large, (int r), PLAIN_PARAMETERS, {
     float much[17001] = {0};
@@ -150,6 +172,9 @@ static void run(const char *name, ambi_stream *stream, int team, result *made) {
         ambi_for_each(stream, range, rows, 777, *name == 'r' ? x : y, y);
     for (int again = 0; again < 2 && !strcmp(name, "ragged"); again++) ambi_for_each(stream, range, ragged, 3, x, y);
     if (!strcmp(name, "tiles")) ambi_for_each(stream, range, tiles, 777, x, y);
+    if (!strcmp(name, "flat")) ambi_for_each(stream, range, flat, x, y);
+    if (!strcmp(name, "look-up")) ambi_for_each(stream, range, look_up, 300, x, y);
+    if (!strcmp(name, "bins")) ambi_for_each(stream, range, bins, 777, x, y);
     if (!strcmp(name, "large")) ambi_for_each(stream, range, large, 777, x, y);
     AMBI_CHECK(ambi_download(stream, made->y, y, sizeof made->y));
     ambi_free(stream, x);
@@ -172,8 +197,8 @@ static bool agrees(const char *name, char *sizes) {
 }
 
 int main(int count, char **words) {
-    static const char *const all[] = {"folds", "passes",   "outer", "calls", "ragged",
-                                      "rows",  "in-place", "tiles", "large"};
+    static const char *const all[] = {"folds",    "passes", "outer", "calls",   "ragged", "rows",
+                                      "in-place", "tiles",  "flat",  "look-up", "bins",   "large"};
     bool is_right = count > 1;
     for (unsigned i = 0; i < COUNT; i++)
         input[i] = (float)((int)(i * 2654435761U >> 12) - 500000) / (float)(1 + i % 97);

@@ -41,6 +41,12 @@ void ambi_slip_index_(int ambi_ok) __attribute__((__diagnose_if__(!ambi_ok,
     "ambi: each index of a kernel must have an integer type", "warning")));
 void ambi_slip_inner_(int ambi_ok) __attribute__((__diagnose_if__(!ambi_ok,
     "ambi: the index of AMBI_FOR needs a type, as in `int j`", "warning")));
+void ambi_slip_start_(int ambi_ok) __attribute__((__diagnose_if__(!ambi_ok,
+    "ambi: AMBI_FOR takes an index, a first value and an end, as in AMBI_FOR(int j, 0, n)", "warning")));
+void ambi_slip_combine_(int ambi_ok) __attribute__((__diagnose_if__(!ambi_ok,
+    "ambi: AMBI_COMBINE takes two functions, `T identity(void)` and then `T combine(T, T)`", "warning")));
+void ambi_slip_wide_(int ambi_ok) __attribute__((__diagnose_if__(!ambi_ok,
+    "ambi: AMBI_MIN and AMBI_MAX take at most 64 bits; use AMBI_COMBINE", "warning")));
 void ambi_slip_bounds_(int ambi_ok) __attribute__((__diagnose_if__(!ambi_ok,
     "ambi: the index and the end of AMBI_FOR must be integers", "warning")));
 void ambi_slip_stream_(int ambi_ok) __attribute__((__diagnose_if__(!ambi_ok,

@@ -70,7 +70,9 @@ struct ambi_nest_ {
  * `volatile`, an index that lacks a type is still a declaration, and brings few more errors. */
 #define AMBI_INNER_BOUNDS_(id, d, begin, end)                                                     \
     AMBI_ONCE_(id, ambi_for_1_ ambi_go##id = AMBI_DO_(                                            \
-        AMBI_REQUIRE_(__builtin_strchr(#d, ' ') != 0, ambi_slip_inner_, "ambi: the index of AMBI_FOR needs a type, as in `int j`") 1;)) \
+        AMBI_REQUIRE_(__builtin_strchr(#d, '=') == 0, ambi_slip_start_, "ambi: AMBI_FOR " AMBI_INNER_FEW_) \
+        AMBI_REQUIRE_(__builtin_strchr(#d, ' ') != 0 || __builtin_strchr(#d, ')') != 0, ambi_slip_inner_, \
+                      "ambi: the index of AMBI_FOR needs a type, as in `int j`") 1;))             \
     AMBI_ONCE_(id, __typeof__(((struct { volatile d, *ambi_base; } *)0)->ambi_base) ambi_index##id __attribute__((__unused__))) \
     AMBI_ONCE_(id, __typeof__(+*ambi_index##id) ambi_at##id = (AMBI_INDEX_OF_(id))((void)"ambi begin", +(begin)), ambi_once##id, ambi_stop##id = AMBI_DO_( \
         __auto_type ambi_end##id = ((void)"ambi end", +(end));                                    \

@@ -54,6 +54,9 @@ static ambi_lang_node *address_as(ambi_lang_context *c, ambi_lang_node *node, co
 
 ambi_lang_node *ambi_lang_address(ambi_lang_context *c, ambi_lang_node *node) {
     if (!ambi_lang_is_lvalue(node) || is_bit_field(node)) ambi_lang_refuse(c, "this has no address");
+    ambi_lang_node *array = node->kind == NODE_DEREFERENCE ? node->pointer : NULL;
+    while (array && array->kind == NODE_OFFSET) array = array->pointer;
+    if (array && array->kind == NODE_ADDRESS) array->flags |= FLAG_POINTED_INTO;
     return address_as(c, node, node->type);
 }
 

@@ -255,7 +255,8 @@ enum {
     FLAG_SCATTERS = 1 << 10,     /* An atomic call that goes only to arrays among the facts' scatters. */
     FLAG_MERGED = 1 << 11,       /* One that is printed as a call which neighbouring threads may merge. */
     FLAG_READ_ONLY = 1 << 12,    /* A load that is printed as one from memory which nothing writes during the launch. */
-    FLAG_CLOSURE = 1 << 13       /* A statement expression that is passed to the dialect, which runs it. */
+    FLAG_CLOSURE = 1 << 13,      /* A statement expression that is passed to the dialect, which runs it. */
+    FLAG_POINTED_INTO = 1 << 14  /* The address of an array, where the text takes that of an element with &. */
 };
 
 enum { AMBI_LANG_CHILD_SLOTS = 3 };

@@ -3,11 +3,11 @@ from dataclasses import dataclass
 from math import prod
 
 from .accumulators import Sum
-from .datatypes import BOOL, INT, REALS, UNSIGNED
+from .datatypes import BOOL, INT, REALS, UNSIGNED, Record
 from .forms import LEAVES, STATEMENTS
 from .inner_loops import (MOST_REPEATS, TRIPS, Range, accumulating, counted, fitting_trips, iterations, loop_text,
                           new_slice, rest_of_body)
-from .memory import OWNED, Space, writable
+from .memory import INPUT, OWNED, Space, readable, writable
 from .stores import assignment
 from .text import braced
 from .values import arithmetic, atom, below, cast, constant
@@ -111,6 +111,22 @@ def update_row(k, depth):
     return _over(k, depth, p.space, [r], (p.text, p.subscript(k, cast(r.index, INT))))
 
 
+@STATEMENTS.form('inner', 8)
+def look_up_in_place(k, depth):
+    """A row of subscripts is replaced by values that would be wild as subscripts."""
+    p = k.pick([p for p in writable(k) if p.span in k.theme.rows and p.span * k.repeats <= MOST_REPEATS and
+                not isinstance(p.element, Record) and p.element.size >= 4 and not p.space.bounds])
+    table = k.pick([q for q in readable(k) if q.space.role == INPUT and not isinstance(q.element, Record)])
+    if not p or not table or not depth:
+        return None
+    loops, entry, end = [], table.element_at(k), f'{p.span} + ({k.flag()} >> 4)'
+    for value in '0', f'(1 << 30) + ((&{entry})[(int)KEY] > 0)':
+        r = counted(k, p.span, True)._replace(end=end)
+        key = f'{p.text}[{p.subscript(k, cast(r.index, INT))}]'
+        loops.append(_nest(k, [r], [], lambda _: [f'{key} = {value.replace("KEY", key)};']))
+    return loops
+
+
 def _checksum(k, s):
     """Statements that put all of the array into one local, by way of a loop that reads it in another order."""
     total, ranges = Sum(k, is_local=True, t=s.type if s.type.is_real else UNSIGNED, count=1), []
@@ -123,8 +139,8 @@ def _checksum(k, s):
     return [f'{total.type} {total.name} = 0;', loop]
 
 
-def _declared(k, t):
-    shape = k.pick([shape for shape in _SHAPES if prod(shape) * k.repeats <= MOST_REPEATS] or [(1,)])
+def _declared(k, t, shapes=_SHAPES):
+    shape = k.pick([shape for shape in shapes if prod(shape) * k.repeats <= MOST_REPEATS] or [(1,)])
     s = Scratch(k.fresh('tile'), t, shape, Space(OWNED, t))
     return s, f'{t} {s.name}{"".join(f"[{count}]" for count in shape)}'
 
@@ -144,6 +160,17 @@ def new_scratch(k, depth):
     if k.chance(.2):
         return [f'{declaration} = {{{k.value_for(s.type, 0).bare}}};'] + _used(k, s, depth)
     return [f'{declaration};'] + _over_scratch(k, depth, s, is_new=True) + _used(k, s, depth)
+
+
+@STATEMENTS.form('inner')
+def flat_scratch(k, depth):
+    """A tile is filled as one long row."""
+    if not depth or len(k.scratch) > 2 or 256 * k.repeats > MOST_REPEATS:
+        return None
+    s, declaration = _declared(k, k.pick([k.main, INT]), ((16, 16), (16, 16), (2, 4, 16), (8, 8), (3, 33)))
+    r = counted(k, prod(s.shape), True)
+    fill = _over(k, depth, s.space, [r], (f'(&{s.start}[0])', r.index.text), is_new=True)
+    return [f'{declaration};'] + fill + _used(k, s, depth)
 
 
 @STATEMENTS.form('inner')

@@ -77,12 +77,13 @@ static void check_store(const finder *f, const ambi_lang_cursor *at) {
     if (target->kind == NODE_VARIABLE)
         ambi_lang_refuse_at(f->c, at->node->token,
                             "every iteration of the AMBI_FOR over '%s' writes '%s', which they share; declare it "
-                            "inside the loop, or name it in a clause such as AMBI_SUM(T, %s)",
+                            "inside the loop, or name it in a clause such as AMBI_SUM(T, %s) or AMBI_COMBINE",
                             index_name(loop), symbol_name(base), symbol_name(base));
-    ambi_lang_refuse_at(f->c, at->node->token,
-                        "every iteration of the AMBI_FOR over '%s' writes the same place in '%s'; declare it inside "
-                        "the loop, fold into a local that a clause such as AMBI_SUM names, or use ambi_atomic_add",
-                        index_name(loop), base ? symbol_name(base) : "memory");
+    ambi_lang_refuse_at(
+        f->c, at->node->token,
+        "every iteration of the AMBI_FOR over '%s' writes the same place in '%s'; declare it inside "
+        "the loop, fold into a local that a clause such as AMBI_SUM or AMBI_COMBINE names, or use ambi_atomic_add",
+        index_name(loop), base ? symbol_name(base) : "memory");
 }
 
 /* To the loop round it, a clause is a fold into its variable. */

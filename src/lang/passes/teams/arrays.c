@@ -23,6 +23,7 @@ typedef struct array_uses {
     const team_spread *spread;         /* Of the first. */
     unsigned positions[TEAM_MAX_AXES]; /* Of the subscript that each axis's index is, as a bit. */
     bool crosses_threads, is_used_by_columns, is_used_in_runs;
+    bool may_leave_row;    /* As a[0][k] does, when it walks all of `a`. */
     ambi_lang_link *loops; /* Those whose counters its other subscripts use. */
     ambi_lang_symbol *replacement;
 } array_uses;
@@ -33,7 +34,8 @@ typedef struct arranger {
     ambi_lang_map arrays;
 } arranger;
 
-/* Whether the node is a[i][j]..., with every subscript, of one of the team's arrays. */
+/* Whether the node is a[i][j]..., with every subscript, of one of the team's arrays. A subscript of &a[i][0]
+ * may run on into the next rows. */
 static bool parse_element(team_pass *t, const ambi_lang_node *node, element *e) {
     if (is_array(node->type)) return false;
     for (e->rank = 0; node->kind == NODE_DEREFERENCE && e->rank < MOST_RANK; e->rank++) {
@@ -44,6 +46,7 @@ static bool parse_element(team_pass *t, const ambi_lang_node *node, element *e) 
         e->subscripts[e->rank] = is_offset ? pointer->index : int_constant(t->c, 0);
         node = first->lvalue;
         if (!is_array(node->type) || first->type->target != node->type->target) return false;
+        if (first->flags & FLAG_POINTED_INTO && node->kind != NODE_VARIABLE) return false;
     }
     if (node->kind != NODE_VARIABLE || !e->rank) return false;
     e->array = node->variable;
@@ -117,6 +120,8 @@ static bool survey(void *data, ambi_lang_cursor *at) {
     if (!parse_element(r->t, at->node, &e)) return true;
     array_uses *uses = uses_of(r, e.array);
     uses->elements++;
+    uses->may_leave_row |=
+        e.rank > 1 && e.subscripts[1]->kind == NODE_CONSTANT && e.subscripts[0]->kind != NODE_CONSTANT;
     uses->crosses_threads |= !r->spread;
     if (!r->spread) return true;
     check_ownership(r, at, &e, uses);
@@ -161,7 +166,7 @@ static const ambi_lang_type *padded_type(team_pass *t, const ambi_lang_symbol *a
     const ambi_lang_type *row = array->type;
     while (is_array(row->target)) row = row->target;
     const int64_t bytes = ambi_lang_size(row->target), least = uses->is_used_in_runs ? WIDE_BYTES : 4;
-    if (!uses->is_used_by_columns || !bytes || ambi_lang_size(row) % BANK_ROW_BYTES) return NULL;
+    if (!uses->is_used_by_columns || uses->may_leave_row || !bytes || ambi_lang_size(row) % BANK_ROW_BYTES) return NULL;
     return reshaped(t->c, array->type, 0, (least + bytes - 1) / bytes, &(int){0});
 }
 

@@ -16,7 +16,7 @@ enum {
 typedef struct hoister {
     team_pass *t;
     team_spread *spread;
-    ambi_lang_map early; /* The arrays that loads have gone to. */
+    ambi_lang_map early; /* For each array that a load has gone to, that load. */
     int steps;
     bool varies;
 } hoister;
@@ -25,6 +25,8 @@ static bool is_private(const hoister *h, const ambi_lang_node *load) {
     return loaded_variable(load) && ambi_lang_team_variable(h->t, loaded_variable(load))->home == HOME_PRIVATE;
 }
 
+/* A thread with no trip loads for another's, with no barrier. So from memory that is written it may get a value that
+ * the trip never sees, and no address may follow from that. */
 static bool is_known_early(hoister *h, const ambi_lang_node *node) {
     if (++h->steps > MOST_STEPS || node->kind > NODE_CHOICE) return false;
     if (ambi_lang_axis_of(h->spread, node) >= 0) return h->varies = true;
@@ -32,7 +34,9 @@ static bool is_known_early(hoister *h, const ambi_lang_node *node) {
         return ambi_lang_sole_value(h->t, node) && is_known_early(h, ambi_lang_sole_value(h->t, node));
     if (node->kind == NODE_LOAD) {
         const ambi_lang_symbol *variable = ambi_lang_root_variable(node->lvalue);
-        if (variable && ambi_lang_get(&h->early, variable, 0)) return h->varies = true;
+        const team_access *early = variable ? ambi_lang_get(&h->early, variable, 0) : NULL;
+        h->varies |= early != NULL;
+        if (early) return early->is_read_only;
         if (!variable && !(node->flags & FLAG_READ_ONLY)) return false;
     }
     if (node->kind == NODE_VARIABLE) return ambi_lang_team_variable(h->t, node->variable)->home == HOME_EACH_THREAD;
@@ -63,14 +67,14 @@ static bool may_hoist(hoister *h, const team_access *all, const team_access *loa
 }
 
 /* The array's length is set once all are known. */
-static void hoist(hoister *h, const team_access *access, ambi_lang_symbol *place, ambi_lang_list *loads,
+static void hoist(hoister *h, team_access *access, ambi_lang_symbol *place, ambi_lang_list *loads,
                   ambi_lang_link **types) {
     ambi_lang_context *c = h->t->c;
     ambi_lang_node *node = access->node;
     ambi_lang_type *type = ambi_lang_copy_type(c, ambi_lang_array_type(c, node->type, 1, NULL));
     ambi_lang_symbol *array = ambi_lang_new_local(c, NULL, type);
     ambi_lang_push(c->pool, types, type);
-    ambi_lang_put(c->pool, &h->early, array, 0, array);
+    ambi_lang_put(c->pool, &h->early, array, 0, access);
     ambi_lang_node *load =
         ambi_lang_value(c, ambi_lang_walk(ambi_lang_clone(c, access->lvalue), expand_privates, NULL, h));
     load->flags |= node->flags & FLAG_READ_ONLY;
@@ -107,8 +111,8 @@ int ambi_lang_hoist_loads(team_pass *t, team_spread *spread, ambi_lang_symbol *p
     hoister h = {.t = t, .spread = spread};
     ambi_lang_link *types = NULL;
     int64_t bytes = 0;
-    const team_access *all = choose_batch(t, spread, 1) > 1 ? ambi_lang_find_accesses(t, spread->loop) : NULL;
-    for (const team_access *each = all; each; each = each->next) {
+    team_access *all = choose_batch(t, spread, 1) > 1 ? ambi_lang_find_accesses(t, spread->loop) : NULL;
+    for (team_access *each = all; each; each = each->next) {
         h.steps = 0;
         h.varies = false;
         if (!may_hoist(&h, all, each) || bytes + ambi_lang_size(each->lvalue->type) > MOST_TRIP_BYTES) continue;

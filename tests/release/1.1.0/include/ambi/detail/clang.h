@@ -22,11 +22,14 @@
 #define AMBI_ITEM_LOOP_()
 #define AMBI_INDEPENDENT_LOOP_() _Pragma("clang loop vectorize(assume_safety)")
 
-/* That pragma is also an order, and clang warns if it cannot obey. With debugging information it would put the warning
- * at the user's line, outside these pragmas. */
-#define AMBI_MAY_STAY_SCALAR_(...)                                                       \
-    _Pragma("clang diagnostic push") _Pragma("clang diagnostic ignored \"-Wpass-failed\"") \
-    __attribute__((__nodebug__)) __VA_ARGS__ _Pragma("clang diagnostic pop")
+/* That pragma is also an order, and clang warns if it cannot obey. With debugging information it puts the warning at a
+ * line of the user's, which no pragma in a macro reaches. */
+#pragma clang diagnostic ignored "-Wpass-failed"
+
+/* Its ThreadSanitizer does not check an access of more than 16 bytes. */
+#if __has_feature(thread_sanitizer)
+#define AMBI_STAYS_STEPWISE_
+#endif
 
 /* clang follows each error with some 20 lines about macros, so nothing may come after the first, and only a warning can
  * be made fatal. Its text stands here, outside any macro, so that its note is short too. */
@@ -38,6 +41,12 @@ void ambi_slip_index_(int ambi_ok) __attribute__((__diagnose_if__(!ambi_ok,
     "ambi: each index of a kernel must have an integer type", "warning")));
 void ambi_slip_inner_(int ambi_ok) __attribute__((__diagnose_if__(!ambi_ok,
     "ambi: the index of AMBI_FOR needs a type, as in `int j`", "warning")));
+void ambi_slip_start_(int ambi_ok) __attribute__((__diagnose_if__(!ambi_ok,
+    "ambi: AMBI_FOR takes an index, a first value and an end, as in AMBI_FOR(int j, 0, n)", "warning")));
+void ambi_slip_combine_(int ambi_ok) __attribute__((__diagnose_if__(!ambi_ok,
+    "ambi: AMBI_COMBINE takes two functions, `T identity(void)` and then `T combine(T, T)`", "warning")));
+void ambi_slip_wide_(int ambi_ok) __attribute__((__diagnose_if__(!ambi_ok,
+    "ambi: AMBI_MIN and AMBI_MAX take at most 64 bits; use AMBI_COMBINE", "warning")));
 void ambi_slip_bounds_(int ambi_ok) __attribute__((__diagnose_if__(!ambi_ok,
     "ambi: the index and the end of AMBI_FOR must be integers", "warning")));
 void ambi_slip_stream_(int ambi_ok) __attribute__((__diagnose_if__(!ambi_ok,

@@ -42,6 +42,19 @@
 #define AMBI_TAG_OF_MAX(name, identity, combine) ((void)"ambi max", &(name))
 #define AMBI_TAG_OF_COMBINE(name, identity, combine) ((void)"ambi combine", (void)(identity), (void)(combine), &(name))
 
+#define AMBI_DEMANDS_OF_SUM(...)
+#define AMBI_DEMANDS_OF_MIN(T, ...) \
+    AMBI_REQUIRE_(sizeof(T) <= 8, ambi_slip_wide_, "ambi: AMBI_MIN and AMBI_MAX take at most 64 bits; use AMBI_COMBINE")
+#define AMBI_DEMANDS_OF_MAX AMBI_DEMANDS_OF_MIN
+#define AMBI_DEMANDS_OF_COMBINE(T, identity, combine)                                             \
+    AMBI_REQUIRE_(_Generic(identity, __typeof__(T) (*)(void): 1, default: 0) &&                   \
+                  _Generic(combine, __typeof__(T) (*)(T, T): 1, default: 0), ambi_slip_combine_,  \
+                  "ambi: AMBI_COMBINE takes two functions, `T identity(void)` and then `T combine(T, T)`")
+
+/* What fails that demand brings no more errors. */
+#define AMBI_FITTING_(function, T, parameters) \
+    _Generic(function, __typeof__(T) (*) parameters: function, default: (__typeof__(T) (*) parameters)0)
+
 #define AMBI_WHOLE_0(T, count) __typeof__(T) *
 #define AMBI_WHOLE_1(T, count) __typeof__(T) (*)[count]
 #define AMBI_WHOLE_TEXT_0(T, count) "a variable of type " #T
@@ -52,11 +65,15 @@
 /* ambi_own points to the variable, and ambi_old holds its value from before the loop. */
 #define AMBI_LANES_ACCUMULATOR_(id, n, T, name, kind, count, is_array, identity, combine)         \
     AMBI_ONCE_(id, __typeof__(T) *const ambi_own##n##_##id = AMBI_DO_(                            \
+        kind(AMBI_DEMANDS_OF_)(T, identity, combine)                                              \
         __auto_type ambi_named = kind(AMBI_TAG_OF_)(name, identity, combine);                     \
         _Static_assert(_Generic(ambi_named, AMBI_WHOLE_##is_array(T, count): 1, default: 0), AMBI_UNFIT_(#name, AMBI_WHOLE_TEXT_##is_array(T, count))); \
         (__typeof__(T) *)(void *)ambi_named;))                                                    \
     AMBI_ONCE_(id, __typeof__(kind(AMBI_IF_RESTARTS_)(AMBI_KEY_((T)0, 0), T))                     \
-                   ambi_old##n##_##id[count], ambi_parts##n##_##id[32 * count], ambi_totals##n##_##id[32 * count])
+                   ambi_old##n##_##id[AMBI_LANE_ROOM_(T, kind, count, is_array) / 32], \
+                   ambi_parts##n##_##id[AMBI_LANE_ROOM_(T, kind, count, is_array)], \
+                   ambi_totals##n##_##id[AMBI_LANE_ROOM_(T, kind, count, is_array)])
+#define AMBI_LANE_ROOM_(T, kind, count, is_array) (is_array && kind(AMBI_IS_EXACT_)(T) ? 32 : 32 * count)
 
 /* Whether no order of folding can change the result. */
 #define AMBI_IS_EXACT_SUM(T) _Generic((T)0 + 0LL, long long: 1, unsigned long long: 1, default: 0)
@@ -76,7 +93,8 @@
         __attribute__((__unused__)) const size_t ambi_stride = count > 8 ? count : 1,             \
                                                  ambi_first = AMBI_ELEMENT_##is_array * (count > 8 ? 1 : 32); \
         kind(AMBI_IF_RESTARTS_)(stage##EXTREME_, stage##OTHER_)(                                  \
-            id, kind, T, combine, kind(AMBI_IDENTITY_OF_)(T, identity), ambi_own##n##_##id[AMBI_ELEMENT_##is_array], \
+            id, kind, T, AMBI_FITTING_(combine, T, (T, T)), kind(AMBI_IDENTITY_OF_)(T, AMBI_FITTING_(identity, T, (void))), \
+            ambi_own##n##_##id[AMBI_ELEMENT_##is_array],                                          \
             ambi_old##n##_##id[AMBI_ELEMENT_##is_array], ambi_parts##n##_##id, ambi_totals##n##_##id) \
     }
 #define AMBI_ELEMENTS_0(count)

@@ -118,7 +118,7 @@ _Static_assert(__builtin_offsetof(struct ambi_span_, ambi_lane) == __builtin_off
     }
 #define AMBI_ROWS_(target, function, ...) AMBI_ROWS_AS_(target, function, void, AMBI_ITEM_LOOP_, __VA_ARGS__)
 #define AMBI_INDEPENDENT_ROWS_(target, function, ...) \
-    AMBI_MAY_STAY_SCALAR_(AMBI_ROWS_AS_(target, function, AMBI_INDEPENDENT_BLOCK_, AMBI_INDEPENDENT_LOOP_, __VA_ARGS__))
+    AMBI_ROWS_AS_(target, function, AMBI_INDEPENDENT_BLOCK_, AMBI_INDEPENDENT_LOOP_, __VA_ARGS__)
 
 #ifndef __clang__
 #define AMBI_INDEPENDENT_BLOCK_ struct ambi_words_
@@ -170,7 +170,7 @@ typedef void *ambi_word_ __attribute__((__may_alias__, __aligned__(1)));
 /* The vectorised builds, and their places in the descriptor's three tables. Each takes about as long to compile as the
  * same loop under OpenMP, so on x86-64 there is none for processors without AVX2, and only one for independence. */
 #define AMBI_LOOP_(function) (ambi_loop *)function
-#if !defined(__OPTIMIZE__)
+#if !defined(__OPTIMIZE__) || defined(AMBI_STAYS_STEPWISE_)
 #define AMBI_VECTOR_LOOPS_ AMBI_NOTHING_
 #define AMBI_INDEPENDENT_NAMES_(k) 0
 #define AMBI_VECTOR_NAMES_(k) 0

@@ -112,6 +112,10 @@ typedef struct ambi_services {
     /* Lists launch->loop, and then the other builds that are right for the launch on this processor and may prove
      * faster. Writes at most `room`, which is at least 1, and returns how many. */
     int (*host_loops)(const ambi_launch *launch, ambi_loop **loops, int room);
+
+    /* Issues all that batches hold, and holds no more. The core does so as the process exits. An exit handler that
+     * takes away what launches need may run before the core's, and calls this first. */
+    void (*end_batches)(void);
 } ambi_services;
 
 /* Whether the core's `type`, which is any struct whose size it states above, has a member that came after
