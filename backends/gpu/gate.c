@@ -16,7 +16,7 @@ enum {
     MOST_PAUSES_FOR_THREADS = 2000
 };
 
-static atomic_int inside, forks, threads, ending_threads;
+static atomic_int inside, opening, forks, threads, ending_threads;
 static atomic_bool is_exiting;
 static _Thread_local int is_inside;
 
@@ -36,12 +36,14 @@ static void before_exit(void) {
     if (!is_inside) ambi_gpu_services->end_batches();
     atomic_store(&is_exiting, true);
     await_compilations();
+    await_threads(&opening);
     await_threads(&threads);
 }
 
 static void before_fork(void) {
     atomic_fetch_add(&forks, 1);
     await_compilations();
+    await_threads(&opening);
     await_threads(&ending_threads);
 }
 
@@ -49,6 +51,7 @@ static void after_fork(void) { atomic_fetch_sub(&forks, 1); }
 
 static void in_child(void) {
     atomic_store(&forks, 0);
+    atomic_store(&opening, 0);
     atomic_store(&threads, 0);
     atomic_store(&ending_threads, 0);
     atomic_store(&inside, is_inside);
@@ -109,10 +112,13 @@ static void leave(void) {
     atomic_fetch_sub(&inside, 1);
 }
 
+/* This needs the loader's lock, which a library's constructor holds while it forks. So the wait for it is bounded. */
 ambi_status ambi_gpu_gate_open(int target, const gpu_compiler **compiler) {
     if (!enter()) return fail_for_exit();
-    const ambi_status status = ambi_gpu_compiler_open(target, compiler);
+    atomic_fetch_add(&opening, 1);
     leave();
+    const ambi_status status = ambi_gpu_compiler_open(target, compiler);
+    atomic_fetch_sub(&opening, 1);
     return status;
 }
 

@@ -8,6 +8,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+enum { LEAST_ROOM = 64 }; /* A pointer that far before a mapping must not be the start of an allocation. */
 enum { HUGE_PAGE = 2 << 20, LARGE = 2 * HUGE_PAGE, PARALLEL_BYTES = 512 << 10, PATTERN_BYTES = 16 << 10 };
 enum { LINE_BYTES = 64 };
 
@@ -38,7 +39,8 @@ static bool exceeds_limit(size_t bytes) {
 bool ambi_openmp_try_alloc(ambi_allocation *allocation) {
     size_t bytes = allocation->bytes;
     if (bytes < LARGE) {
-        if (posix_memalign(&allocation->pointer, AMBI_ALIGNMENT, bytes + 1) != 0) allocation->pointer = NULL;
+        const size_t room = (bytes < LEAST_ROOM ? LEAST_ROOM : bytes) + 1;
+        if (posix_memalign(&allocation->pointer, AMBI_ALIGNMENT, room) != 0) allocation->pointer = NULL;
     } else if (!exceeds_limit(bytes)) {
         map_large(allocation);
     }

@@ -183,6 +183,18 @@ allocation ambi_allocations_find(uintptr_t pointer, const ambi_device *asker) {
     return found;
 }
 
+uintptr_t ambi_allocations_furthest_end(uintptr_t start, uintptr_t end) {
+    ambi_lock(LOCK_MEMORY);
+    const node *last = in_tree(end - 1);
+    uintptr_t furthest = last ? last->end : 0;
+    for (int written = 0; written < 2; written++) {
+        const interval *mapping = ambi_intervals_furthest(zero_copy[written], start, end);
+        if (mapping && mapping->end > furthest) furthest = mapping->end;
+    }
+    ambi_unlock(LOCK_MEMORY);
+    return furthest;
+}
+
 /* The zero-copy mappings that start at `start`, the shortest first. `after` is null, or the one before. */
 static node *zero_copy_at(uintptr_t start, const node *after) {
     const interval first = {.start = start, .end = start};

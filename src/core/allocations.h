@@ -38,6 +38,9 @@ ambi_status ambi_allocations_take(const void *pointer, bool mapping, allocation 
  * device that would use it. */
 allocation ambi_allocations_find(uintptr_t pointer, const ambi_device *asker);
 
+/* The furthest end of the zero-copy mappings that overlap [start, end), and of whatever holds its last byte; or 0. */
+uintptr_t ambi_allocations_furthest_end(uintptr_t start, uintptr_t end);
+
 bool ambi_allocations_live(uintptr_t start, uint64_t serial);
 uint64_t ambi_allocations_removed(void); /* Rises with each removal. */
 

@@ -31,17 +31,20 @@ static bool own_elements(const ambi_launch *launch, const char *pointer, int64_t
 /* A pointer this near the end of an allocation may be meant for the next, with subscripts that start at 1 or so. */
 enum { SHIFT_BYTES = 64 };
 
-/* Zero-copy mappings may touch, so a pointer to the start of one may be meant as the end of another. */
+/* Zero-copy mappings may touch, so a pointer to the start of one may be meant as the end of another, or for the next.
+ * Other allocations start more than SHIFT_BYTES apart. */
 static reach whole_of(const allocation *found, uintptr_t pointer, const ambi_pointer_fact *fact, bool written) {
-    uintptr_t start = (uintptr_t)found->about.pointer, end = start + found->about.bytes;
+    const uintptr_t start = (uintptr_t)found->about.pointer, end = start + found->about.bytes;
     const bool is_interior = pointer != start;
-    if (!found->device || (is_interior && end - pointer <= SHIFT_BYTES && !(fact->use & AMBI_USE_AFFINE)))
-        return (reach){.end = UINTPTR_MAX, .written = written};
-    if (!is_interior && ambi_allocation_is_zero_copy(found)) {
-        allocation before = ambi_allocations_find(pointer - 1, found->device);
-        if (before.device) start = (uintptr_t)before.about.pointer;
-    }
-    return (reach){start, end, written, true, is_interior};
+    const bool may_be_for_next = end - pointer <= SHIFT_BYTES && !(fact->use & AMBI_USE_AFFINE);
+    if (!found->device || (is_interior && may_be_for_next)) return (reach){.end = UINTPTR_MAX, .written = written};
+    reach whole = {start, end, written, true, is_interior};
+    if (is_interior || !ambi_allocation_is_zero_copy(found)) return whole;
+    const allocation before = ambi_allocations_find(pointer - 1, found->device);
+    if (before.device) whole.start = (uintptr_t)before.about.pointer;
+    if (may_be_for_next) whole.end = ambi_allocations_furthest_end(pointer, pointer + SHIFT_BYTES + 1);
+    whole.is_allocation = whole.end == end;
+    return whole;
 }
 
 /* Only what is certain to go wrong is refused: a pointer may be null or out of range if the body guards its use. */

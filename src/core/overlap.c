@@ -77,30 +77,45 @@ static void narrow(const ambi_launch *launch, const reach *wide, reach *reaches)
         if (touched.end > r->end) r->end = touched.end;
     }
     for (uint32_t p = 0; p < facts->pointer_count; p++) {
-        if (wide[p].is_interior) continue;
+        if (wide[p].may_be_shifted) continue;
         if (reaches[p].start < wide[p].start) reaches[p].start = wide[p].start;
         if (reaches[p].end > wide[p].end) reaches[p].end = wide[p].end;
     }
 }
 
 /* Most launches have an allocation for each array, and are spared this. */
-__attribute__((noinline)) static void find_in_detail(ambi_launch *launch, const reach *wide) {
+__attribute__((noinline)) static void find_in_detail(ambi_launch *launch, reach *wide) {
     reach reaches[MAX_POINTERS];
     memcpy(reaches, wide, launch->facts->pointer_count * sizeof *wide);
     narrow(launch, wide, reaches);
     launch->disjoint = are_disjoint(launch->facts, reaches);
     if (!launch->disjoint && ambi_profile_wants_reasons()) explain_overlap(launch, reaches);
     find_scatter_extents(launch, wide, reaches);
+    for (uint32_t p = 0; p < launch->facts->pointer_count; p++) {
+        if (reaches[p].start < wide[p].start) wide[p].start = reaches[p].start;
+        if (reaches[p].end > wide[p].end) wide[p].end = reaches[p].end;
+    }
 }
 
-static bool has_interior(const ambi_facts *facts, const reach *reaches) {
-    for (uint32_t p = 0; p < facts->pointer_count; p++)
-        if (reaches[p].is_interior && is_narrowed(&facts->pointers[p])) return true;
-    return false;
+/* Even a pointer to the start of an allocation may be meant for another, as `u - first` can be in a program that gives
+ * each process a part of one range. The middle of one access tells. Returns whether any affine pointer may be. */
+static bool find_shifted(const ambi_launch *launch, reach *reaches) {
+    bool is_found = false, is_seen[MAX_POINTERS];
+    memset(is_seen, 0, launch->facts->pointer_count);
+    for (const ambi_access_fact *access = launch->facts->accesses; access; access = access->next) {
+        if (is_seen[access->pointer] || !is_narrowed(&launch->facts->pointers[access->pointer])) continue;
+        is_seen[access->pointer] = true;
+        reach *r = &reaches[access->pointer];
+        const touch touched = ambi_access_in(launch, access);
+        const uintptr_t middle = touched.start + (touched.end - touched.start) / 2;
+        r->may_be_shifted |= r->is_allocation && touched.is_regular && (middle < r->start || middle >= r->end);
+        is_found |= r->may_be_shifted;
+    }
+    return is_found;
 }
 
-void ambi_find_overlap(ambi_launch *launch, const reach *reaches) {
-    launch->disjoint = !has_interior(launch->facts, reaches) && are_disjoint(launch->facts, reaches);
+void ambi_find_overlap(ambi_launch *launch, reach *reaches) {
+    launch->disjoint = !find_shifted(launch, reaches) && are_disjoint(launch->facts, reaches);
     if (launch->disjoint)
         find_scatter_extents(launch, reaches, reaches);
     else

@@ -6,7 +6,8 @@
 
 enum { MAX_POINTERS = AMBI_MAX_PARAMETER_BYTES / sizeof(void *) };
 
-/* Sets the launch's `disjoint` and `scatter_extents`, from a reach for each of its facts' pointers. */
-void ambi_find_overlap(ambi_launch *launch, const reach *reaches);
+/* Sets the launch's `disjoint` and `scatter_extents`, from a reach for each of its facts' pointers. Widens
+ * those that prove too short. */
+void ambi_find_overlap(ambi_launch *launch, reach *reaches);
 
 #endif

@@ -93,8 +93,8 @@ typedef enum work_kind { WORK_KERNEL, WORK_MEMORY, WORK_TRANSFER } work_kind;
 typedef struct reach {
     uintptr_t start, end;
     bool written;
-    bool is_allocation; /* It is the whole of one. */
-    bool is_interior;   /* The pointer lies past its start, and so may be meant for another, as `x - 1` is. */
+    bool is_allocation;  /* It is the whole of one. */
+    bool may_be_shifted; /* The pointer may be meant for another allocation, as `x - 1` is. */
 } reach;
 
 /* Checked work. A recording copies `data` and `payload`, so `data` must not point into either. */

@@ -73,7 +73,8 @@ static void list_loops(listing *list, const ambi_facts *facts) {
     bool is_forced = ambi_setting_number(VARIABLE_SHAPE) && list->loops->instructions < AMBI_LOOP_AVX512;
     bool needs_telling = is_independent && (is_forced || !list->disjoint || ambi_host_has_many_streams(facts));
     if (needs_telling) add_widest(list, kernel->independent_loops);
-    if (!list->disjoint || !add_widest(list, kernel->disjoint_loops)) add_widest(list, kernel->loops);
+    bool may_restrict = list->disjoint && !(facts->flags & AMBI_FACT_MIXES_POINTERS);
+    if (!may_restrict || !add_widest(list, kernel->disjoint_loops)) add_widest(list, kernel->loops);
 }
 
 /* Compilers take a gather, or a sum at a varying place, apart again, an element at a time. */
@@ -166,6 +167,9 @@ static void explain_loop(const ambi_launch *launch) {
                             kernel->indices[kernel->rank - 1].declaration, SHORT_ROW);
     else if (!likeliest && own->instructions < AMBI_LOOP_AVX2)
         ambi_profile_reason(kernel, "not vectorised: this processor lacks AVX2");
+    else if (launch->disjoint && launch->facts->flags & AMBI_FACT_MIXES_POINTERS && !(kernel->host & AMBI_HOST_CLANG))
+        ambi_profile_reason(kernel,
+                            "not a no-alias build: it compares two arrays' pointers, or takes one for a number");
 }
 
 void ambi_host_note_loop(const ambi_launch *launch) {

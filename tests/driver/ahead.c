@@ -90,6 +90,18 @@ static void reload_module(void) {
     if (!module || dlclose(module) != 0) abort();
 }
 
+static void *load_forker(void *unused) { return dlopen("./forker.so", RTLD_NOW) ? unused : (abort(), NULL); }
+
+/* The library's constructor has the loader's lock, and forks once this thread is waiting for that. */
+static void launch_beside_forker(void) {
+    pthread_t other;
+    x = ambi_alloc(NULL, sizeof *x);
+    if (pthread_create(&other, NULL, load_forker, NULL) != 0) abort();
+    while (access("loading", F_OK) != 0) usleep(1000);
+    AMBI_CHECK(ambi_for_each(NULL, 1, first, x));
+    pthread_join(other, NULL);
+}
+
 /* NOLINTNEXTLINE(bugprone-signal-handler,cert-sig30-c): programs do it. */
 static void leave(int signal_number) { exit(signal_number - SIGUSR1); }
 
@@ -119,6 +131,7 @@ int main(int argc, char **argv) {
         if (strcmp(*step, "fork-in-batch") == 0) fork_in_batch();
         if (strcmp(*step, "exit-in-batch") == 0) exit_in_batch();
         if (strcmp(*step, "reload") == 0) reload_module();
+        if (strcmp(*step, "forker") == 0) launch_beside_forker();
         if (strcmp(*step, "signal") == 0) arm_signal();
         if (strcmp(*step, "say") == 0) fputs("said\n", stderr);
         while (strncmp(*step, "cached=", 7) == 0 && cached_kernels() < number) usleep(1000);

@@ -52,6 +52,9 @@ static const expectation uses[] = {
     {XY("static const double t[] = {1, 2}, *const p[] = {t}; y[i] = p[n][n];"), "x: y:wo!"},
     {WITH("cell *c; double (*r)[4]", "for (int k = 0; k < 3; k++) c[i].v[k] = c[i].u + r[i][k];"), "c:rwo! r:ro!"},
     {WITH("cell *c; cell *d", "c[i] = d[i]; put_at(c[i].v, i % 3);"), "c:wo! d:ro!"},
+    {WITH("double (*r)[4]; double (*s)[4]; int n", "double *p = r[i]; p[n] = (&s[i][0])[n];"), "r:w! s:r!"},
+    {WITH("double (*r)[4]; double (*s)[2][4]; int n", "put(r[i], s[i][n][n]);"), "r:wo! s:ro!"},
+    {"struct s { int a[4]; }; @ int i @ struct s *y; int n @ { ((struct s *)&y[i].a)[n].a[0] = 1; }", "y:w!"},
     {WITH("cell *c; int n", "((double *)&c[i])[n] = 0;"), "c:w!"},
     {WITH("grid g", "clear(&g, i); *at(g, 0) += 1;"), "g.u:rw! g.v:wo!"},
     {"struct s { double *f[2]; }; @ int i @ struct s s; int n @ { s.f[1][i] = s.f[n][0]; }", "s.f[0]:r s.f[1]:rw!"},
@@ -64,7 +67,7 @@ static const expectation uses[] = {
 };
 
 /* In the order of the AMBI_FACT_ flags. */
-static const char flag_letters[] = "A..PSURLW";
+static const char flag_letters[] = "A..PSURLW....M";
 
 static const expectation flags[] = {
     {XY("y[i] += x[i];"), "W"},
@@ -76,6 +79,14 @@ static const expectation flags[] = {
     {XY("for (int k = 0; k < 2; k++) k = n;"), "UW"},
     {XY("for (unsigned char k = 0; k < 300; k++) {}"), "UW"},
     {XY("for (unsigned k = 3; k >= 0; k--) {}"), "UW"},
+    {XY("for (int k = 254; (int)(unsigned char)k < 256; k++) {}"), "UW"},
+    {XY("for (int k = 0; (int)(_Bool)k < 2; k++) {}"), "UW"},
+    {XY("for (int k = 16777216; (int)(float)k < 16777217; k++) {}"), "UW"},
+    {XY("for (unsigned char k = 0; (long)k < 255; k++) {}"), "W"},
+    {XY("y[x - y] = 1;"), "WM"},
+    {XY("y[((long)x - (long)y) / 8] = 1;"), "WM"},
+    {XY("double *p = y; while (p != x) p++; *p = 1;"), "UWM"},
+    {XY("double *p = y; while (p != y + n && x) p++; *p = 1;"), "UW"},
     {XY("again: y[i] = x[i]; if (n--) goto again;"), "U"},
     {XY("y[i] = walk(x, 3);"), "UR"},
     {XY("double t[2] = {0}; y[i] = t[n];"), "W"},

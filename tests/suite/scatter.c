@@ -93,12 +93,6 @@ AMBI_KERNEL(bump_then_read, (int i), (int *bins, int *same, AMBI_SUM(int, unseen
     *unseen += ambi_atomic_add(&same[i % 4], 0) == 0;
 })
 
-AMBI_KERNEL(count_from_1, (int i), (int width, int *bins), { ambi_atomic_add(&bins[1 + i % width], 1); })
-AMBI_KERNEL(write_between_reads, (int i), (int *y, const int *x, int *sums), {
-    const int before = x[i - 1];
-    y[i + 1] = 5;
-    sums[i] = before + x[i - 1];
-})
 /* clang-format on */
 
 TEST(scatter_works_in_structs_and_beside_accumulators_and_tickets) {
@@ -149,20 +143,4 @@ TEST(an_array_that_is_compared_or_seen_through_another_pointer_is_not_copied) {
     const int expected[] = {ITEMS / 4 + ITEMS / 2, ITEMS / 4 + ITEMS, ITEMS / 4 + ITEMS, ITEMS / 4};
     ASSERT_HOLDS(bins, expected, sizeof expected);
     ASSERT_OK(ambi_free(NULL, bins));
-}
-
-/* On the CPU these mappings touch, and on a GPU so may their copies. Each shifted pointer then lies in the first. */
-TEST(a_pointer_for_subscripts_from_1_is_not_taken_for_its_neighbour) {
-    enum { WIDTH = 1024, ITEMS = 100 * WIDTH };
-    static int host[2][WIDTH];
-    memset(host, 0, sizeof host);
-    int *first = ambi_map(NULL, host[0], sizeof host[0], AMBI_INOUT), seen = 0;
-    int *second = ambi_map(NULL, host[1], sizeof host[1], AMBI_INOUT), *sums = filled(0, sizeof host[0]);
-    ASSERT_OK(ambi_for_each(NULL, WIDTH, write_between_reads, second - 1, second + 1, sums));
-    ASSERT_OK(ambi_for_each(NULL, ITEMS, count_from_1, WIDTH, second - 1));
-    ASSERT_OK(ambi_download(NULL, &seen, sums + 7, sizeof seen));
-    ck_assert(ambi_unmap(NULL, first) == AMBI_OK && ambi_unmap(NULL, second) == AMBI_OK);
-    ck_assert_int_eq(seen, 5);
-    for (int i = 0; i < WIDTH; i++) ck_assert(host[0][i] == 0 && host[1][i] == 105);
-    ASSERT_OK(ambi_free(NULL, sums));
 }

@@ -126,11 +126,17 @@ AMBI_KERNEL(tiles, (int r), PLAIN_PARAMETERS, {
 
 /* Tiles that are filled as one long row, and read by columns. */
 AMBI_KERNEL(flat, (int r), (const float *x, float *y), {
-    float tile[16][16], pair[2][16][16], halves[4][16];
+    float tile[16][16], pair[2][16][16], halves[4][16], cast[4][16];
+    triple points[2][16];
     AMBI_FOR(int k, 0, 256) (&tile[0][0])[k] = x[r * STRIDE + k];
     for (int b = 0; b < 2; b++) AMBI_FOR(int k, 0, 256) *(pair[b][0] + k) = x[b + k];
     for (int b = 0; b < 4; b += 2) AMBI_FOR(int k, 0, 32) (&halves[b][0])[k] = x[b * k];
-    AMBI_FOR(int i, 0, 16) AMBI_FOR(int j, 0, 16) y[r * STRIDE + 16 * i + j] = tile[j][i] - pair[i % 2][j][i] * halves[j % 4][i];
+    for (int b = 0; b < 4; b += 2) AMBI_FOR(int k, 0, 32) ((float *)cast[b])[k] = x[b + 2 * k];
+    AMBI_FOR(int k, 0, 96) (&points[0][0].x)[k] = x[3 * k];
+    AMBI_FOR(int i, 0, 16) AMBI_FOR(int j, 0, 16)
+        y[r * STRIDE + 16 * i + j] = tile[j][i] - pair[i % 2][j][i] * halves[j % 4][i] + cast[j % 4][i] * points[j % 2][i].y;
+    const int parts = 0;
+    AMBI_FOR(int i, 0, r - ROWS) AMBI_FOR(int j, 0, r / parts) y[r * STRIDE + i + j] = 0;
 })
 
 /* What replaces each key is no key. */

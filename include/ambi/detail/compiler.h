@@ -8,6 +8,7 @@
  *   AMBI_COMPILER_FLAGS_       its AMBI_HOST_ flags;
  *   AMBI_ITEM_LOOP_()          a pragma, or none, for the loop over a row's items;
  *   AMBI_INDEPENDENT_LOOP_()   the same, and that its iterations are independent;
+ *   AMBI_MAY_STAY_SCALAR_      what comes before a function with such a loop, which need not be vectorised;
  *   AMBI_STAYS_STEPWISE_       if kernels must have no vectorised builds;
  *   AMBI_REQUIRE_(condition, slip, message)
  *                              a declaration that reports a slip which the compiler's own errors will follow. */

@@ -118,6 +118,7 @@ AMBI_OPTIMIZE_(AMBI_CODE_OPTIONS_)
 /* gcc would write out each of the items that are left after the last whole vector, which lengthens the build. */
 #define AMBI_ITEM_LOOP_() _Pragma("GCC unroll 1")
 #define AMBI_INDEPENDENT_LOOP_() _Pragma("GCC ivdep") AMBI_ITEM_LOOP_()
+#define AMBI_MAY_STAY_SCALAR_
 
 #define AMBI_REQUIRE_(condition, slip, message) __extension__ _Static_assert(condition, message);
 

@@ -62,13 +62,16 @@
 
 #define AMBI_UNFIT_(name, wanted) "ambi: in AMBI_FOR, `" name "` must be " wanted ", declared before the loop"
 
+/* clang quotes every line of a macro's call in its messages, so these are short. */
+#define AMBI_TAGGED_(T, name, kind, identity, combine) \
+    kind(AMBI_DEMANDS_OF_)(T, identity, combine) __auto_type ambi_named = kind(AMBI_TAG_OF_)(name, identity, combine);
+#define AMBI_FITS_(T, text, count, is_array) \
+    _Static_assert(_Generic(ambi_named, AMBI_WHOLE_##is_array(T, count): 1, default: 0), AMBI_UNFIT_(text, AMBI_WHOLE_TEXT_##is_array(T, count)));
+#define AMBI_OWN_(T, ...) AMBI_DO_(__VA_ARGS__ (__typeof__(T) *)(void *)ambi_named;)
+
 /* ambi_own points to the variable, and ambi_old holds its value from before the loop. */
 #define AMBI_LANES_ACCUMULATOR_(id, n, T, name, kind, count, is_array, identity, combine)         \
-    AMBI_ONCE_(id, __typeof__(T) *const ambi_own##n##_##id = AMBI_DO_(                            \
-        kind(AMBI_DEMANDS_OF_)(T, identity, combine)                                              \
-        __auto_type ambi_named = kind(AMBI_TAG_OF_)(name, identity, combine);                     \
-        _Static_assert(_Generic(ambi_named, AMBI_WHOLE_##is_array(T, count): 1, default: 0), AMBI_UNFIT_(#name, AMBI_WHOLE_TEXT_##is_array(T, count))); \
-        (__typeof__(T) *)(void *)ambi_named;))                                                    \
+    AMBI_ONCE_(id, __typeof__(T) *const ambi_own##n##_##id = AMBI_OWN_(T, AMBI_TAGGED_(T, name, kind, identity, combine) AMBI_FITS_(T, #name, count, is_array))) \
     AMBI_ONCE_(id, __typeof__(kind(AMBI_IF_RESTARTS_)(AMBI_KEY_((T)0, 0), T))                     \
                    ambi_old##n##_##id[AMBI_LANE_ROOM_(T, kind, count, is_array) / 32], \
                    ambi_parts##n##_##id[AMBI_LANE_ROOM_(T, kind, count, is_array)], \

@@ -89,6 +89,7 @@ static void derive_facts(const flow *f, const arguments *list, ambi_facts *facts
         ambi_pointer_fact *pointer = &f->c->kernel->pointers[i];
         if (!lost && !object->has_irregular_access) use |= pointer->use & AMBI_USE_AFFINE;
         pointer->use = use;
+        if (object->is_compared || object->is_escaped) facts->flags |= AMBI_FACT_MIXES_POINTERS;
     }
     if (indirect & (AMBI_USE_READ | AMBI_USE_ATOMIC)) facts->flags |= AMBI_FACT_INDIRECT_READS;
     if (indirect & (AMBI_USE_WRITE | AMBI_USE_ATOMIC)) facts->flags |= AMBI_FACT_INDIRECT_WRITES;

@@ -23,6 +23,9 @@ typedef struct flow_set {
 typedef struct flow_value {
     const flow_set *targets; /* Null for no value at all, such as a null pointer. */
     int32_t scale, at, period, low, high, stride;
+    /* The bounds are those of a row, or were for another type. Programs do go past such, so no fact may rest on them.
+     */
+    bool has_loose_bounds;
     const ambi_lang_member *source; /* The member from which an unknown pointer was loaded, if there is just one. */
 } flow_value;
 
@@ -112,6 +115,7 @@ typedef struct flow {
     bool loads_pointers;
     struct flow_source *sources, *spare_sources; /* This pass's accesses, and the last one's records. */
     const ambi_lang_node *site;                  /* The lvalue or call that makes the current access. */
+    const ambi_lang_node *subscripted;           /* The pointer that is about to be evaluated for a subscript. */
     const ambi_lang_token *foreign_function_at;  /* Where the kernel may get a function pointer from outside. */
     const char *foreign_function_in;
 } flow;
@@ -130,7 +134,8 @@ static inline flow_value any_number(const flow *f) { return (flow_value){.target
 static inline flow_value start_of(const flow_object *object) { return (flow_value){.targets = &object->alone}; }
 
 static inline bool has_same_bounds(const flow_value *a, const flow_value *b) {
-    return a->low == b->low && a->high == b->high && a->stride == b->stride;
+    return a->low == b->low && a->high == b->high && a->stride == b->stride &&
+           a->has_loose_bounds == b->has_loose_bounds;
 }
 
 static inline bool is_same_offset(const flow_value *a, const flow_value *b) {

@@ -82,6 +82,7 @@ static void note_event(flow *f, flow_object *object, const flow_access *access) 
 
 static bool is_at_own_index(const flow_object *object, const flow_access *access) {
     int64_t low = 0, high = 0, size = object->element_size;
+    if (access->address.period && access->address.has_loose_bounds) return false;
     return size && access->address.scale == size &&
            ambi_lang_flow_extent(&access->address, access->size, &low, &high) && low >= 0 && high <= size;
 }

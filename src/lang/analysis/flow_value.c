@@ -19,7 +19,7 @@ static bool is_small(int64_t value) { return value > -LARGEST && value < LARGEST
 static flow_value offset_value(const flow_set *targets, int64_t scale, int64_t at, int64_t period) {
     if (period && is_small(period)) at = (at % period + period) % period;
     if (!is_small(scale) || !is_small(at) || !is_small(period)) return (flow_value){.targets = targets, .period = 1};
-    return (flow_value){targets, (int32_t)scale, (int32_t)at, (int32_t)period, 0, 0, 0, NULL};
+    return (flow_value){.targets = targets, .scale = (int32_t)scale, .at = (int32_t)at, .period = (int32_t)period};
 }
 
 flow_object *ambi_lang_flow_object(flow *f, flow_object_kind kind, const char *name) {
@@ -61,6 +61,7 @@ static void keep_bounds(flow_value *value, const flow_value *from) {
     value->low = from->low;
     value->high = from->high;
     value->stride = from->stride;
+    value->has_loose_bounds = from->has_loose_bounds;
 }
 
 flow_value ambi_lang_flow_join(flow *f, flow_value a, flow_value b) {
@@ -70,6 +71,7 @@ flow_value ambi_lang_flow_join(flow *f, flow_value a, flow_value b) {
     if (!is_parallel) period = gcd(period, gcd(a.scale, b.scale));
     flow_value value = offset_value(set_union(f, a.targets, b.targets), is_parallel ? a.scale : 0, a.at, period);
     value.source = a.source == b.source ? a.source : NULL;
+    a.has_loose_bounds = b.has_loose_bounds |= a.has_loose_bounds;
     if (is_parallel && value.scale == a.scale && has_same_bounds(&a, &b)) keep_bounds(&value, &a);
     return value;
 }

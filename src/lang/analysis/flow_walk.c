@@ -17,7 +17,9 @@ static flow_value address_of(flow *f, const ambi_lang_node *node) {
         return start_of(node->variable->kind == SYMBOL_STATIC ? f->tables
                                                               : ambi_lang_flow_variable(f, f->frame, node->variable));
     case NODE_MEMBER: return moved(f, address_of(f, node->whole), node->member->offset);
-    case NODE_DEREFERENCE: return ambi_lang_flow_value(f, node->pointer);
+    case NODE_DEREFERENCE:
+        f->subscripted = without_offsets(node->pointer);
+        return ambi_lang_flow_value(f, node->pointer);
     default:
         for (node = node->items; node->next; node = node->next) (void)ambi_lang_flow_value(f, node);
         return address_of(f, node);
@@ -54,9 +56,11 @@ static flow_value load(flow *f, const ambi_lang_node *lvalue) {
     return value;
 }
 
-/* An index into an array that is a member is taken to stay within it. An index into a row of a larger array is not, as
- * programs do index past a row into the next. */
-static flow_value take_address(flow *f, const ambi_lang_node *lvalue) {
+/* An index into an array that is a member is taken to stay within it, and so is a subscript on a row of a larger array.
+ * A pointer into such a row may go on into the next. */
+static flow_value take_address(flow *f, const ambi_lang_node *node) {
+    const ambi_lang_node *lvalue = node->lvalue;
+    const bool is_subscripted = f->subscripted == node && !(node->flags & FLAG_POINTED_INTO);
     flow_value address = address_of(f, lvalue);
     const ambi_lang_type *type = lvalue->type;
     bool has_bounds = address.low < address.high, is_member = lvalue->kind == NODE_MEMBER;
@@ -65,7 +69,9 @@ static flow_value take_address(flow *f, const ambi_lang_node *lvalue) {
         address.stride = address.period;
         address.low = address.at;
         address.high = address.at + (int32_t)type->size;
+        address.has_loose_bounds = false;
     }
+    address.has_loose_bounds |= is_array(type) && lvalue->kind == NODE_DEREFERENCE && !is_subscripted;
     return address;
 }
 
@@ -74,6 +80,7 @@ static flow_value convert(flow *f, const ambi_lang_node *node) {
     flow_value value = ambi_lang_flow_value(f, node->operand);
     if (is_data_pointer(from) && is_data_pointer(to)) {
         if (ambi_lang_size(from->target) != ambi_lang_size(to->target)) value.low = value.high = value.stride = 0;
+        value.has_loose_bounds |= is_record(to->target) || is_record(from->target) || is_array(from->target);
         return value;
     }
     if (is_data_pointer(from) && !is_void(to) && to->kind != TYPE_BOOL) ambi_lang_flow_escape(f, value);
@@ -221,7 +228,7 @@ flow_value ambi_lang_flow_value(flow *f, const ambi_lang_node *node) {
     case NODE_CONSTANT: return constant_value(f, node);
     case NODE_TEXT: return start_of(f->tables);
     case NODE_LOAD: return load(f, node->lvalue);
-    case NODE_ADDRESS: return take_address(f, node->lvalue);
+    case NODE_ADDRESS: return take_address(f, node);
     case NODE_CONVERT: return convert(f, node);
     case NODE_BINARY:
     case NODE_OFFSET:

@@ -152,7 +152,11 @@ static ambi_lang_node *parse_cast(ambi_lang_parser *p) {
     if (!is_at_bracketed_type(p)) return parse_unary(p);
     ambi_lang_list lengths = {0};
     const ambi_lang_type *type = parse_bracketed_type(p, &lengths);
-    if (!is_at(p, '{')) return ambi_lang_sequence(p->c, &lengths, ambi_lang_convert(p->c, parse_operand(p), type));
+    if (!is_at(p, '{')) {
+        ambi_lang_node *value = ambi_lang_convert(p->c, parse_operand(p), type);
+        ambi_lang_note_pointed_into(value);
+        return ambi_lang_sequence(p->c, &lengths, value);
+    }
     ambi_lang_node *node = parse_postfix_operators(p, ambi_lang_parse_compound_literal(p, type));
     return lengths.first ? ambi_lang_sequence(p->c, &lengths, ambi_lang_value(p->c, node)) : node;
 }

@@ -8,7 +8,9 @@ static bool small_constant(const ambi_lang_node *node, int64_t *value) {
 }
 
 static bool fits(int64_t value, const ambi_lang_type *type) {
-    if (type->size == 8) return value >= 0 || type->is_signed;
+    if (!is_integer(type) || type->precision) return false;
+    if (type->kind == TYPE_BOOL) return value == 0 || value == 1;
+    if (type->size >= 8) return value >= 0 || type->is_signed;
     int64_t count = INT64_C(1) << 8 * type->size;
     return type->is_signed ? value >= -count / 2 && value < count / 2 : value >= 0 && value < count;
 }
@@ -36,7 +38,8 @@ void ambi_lang_count_trips(ambi_lang_node *loop, const ambi_lang_node *start) {
         return;
     int64_t trips = (limit - first) * direction > 0 ? (limit - first + step - direction) / step : 0;
     int64_t last = first + trips * step;
-    if (!fits(last, counter->type) || !fits(first, test->left->type) || !fits(last, test->left->type)) return;
+    for (const ambi_lang_node *seen = test->left; seen; seen = seen->kind == NODE_CONVERT ? seen->operand : NULL)
+        if (!fits(first, seen->type) || !fits(last, seen->type)) return;
     loop->counter = counter;
     loop->trips = (uint32_t)trips;
 }

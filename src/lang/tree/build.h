@@ -112,6 +112,8 @@ bool ambi_lang_is_lvalue(const ambi_lang_node *node);
 ambi_lang_node *ambi_lang_variable(ambi_lang_context *c, ambi_lang_symbol *symbol);
 ambi_lang_node *ambi_lang_value(ambi_lang_context *c, ambi_lang_node *node);
 ambi_lang_node *ambi_lang_address(ambi_lang_context *c, ambi_lang_node *node);
+/* Flags the arrays that an lvalue or a pointer lies in. */
+void ambi_lang_note_pointed_into(ambi_lang_node *node);
 ambi_lang_node *ambi_lang_dereference(ambi_lang_context *c, ambi_lang_node *pointer);
 ambi_lang_node *ambi_lang_member_of(ambi_lang_context *c, ambi_lang_node *whole, const ambi_lang_member *member);
 ambi_lang_node *ambi_lang_assign(ambi_lang_context *c, ambi_lang_node *target, ambi_lang_node *value);

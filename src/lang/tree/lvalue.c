@@ -52,11 +52,19 @@ static ambi_lang_node *address_as(ambi_lang_context *c, ambi_lang_node *node, co
     return AMBI_LANG_NODE(c, NODE_ADDRESS, .type = type, .lvalue = node);
 }
 
+void ambi_lang_note_pointed_into(ambi_lang_node *node) {
+    while (node) {
+        if (node->kind == NODE_ADDRESS) node->flags |= FLAG_POINTED_INTO;
+        node = node->kind == NODE_ADDRESS                                    ? node->lvalue
+               : node->kind == NODE_MEMBER                                   ? node->whole
+               : node->kind == NODE_DEREFERENCE || node->kind == NODE_OFFSET ? node->pointer
+                                                                             : NULL;
+    }
+}
+
 ambi_lang_node *ambi_lang_address(ambi_lang_context *c, ambi_lang_node *node) {
     if (!ambi_lang_is_lvalue(node) || is_bit_field(node)) ambi_lang_refuse(c, "this has no address");
-    ambi_lang_node *array = node->kind == NODE_DEREFERENCE ? node->pointer : NULL;
-    while (array && array->kind == NODE_OFFSET) array = array->pointer;
-    if (array && array->kind == NODE_ADDRESS) array->flags |= FLAG_POINTED_INTO;
+    ambi_lang_note_pointed_into(node);
     return address_as(c, node, node->type);
 }
 

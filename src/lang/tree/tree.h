@@ -256,7 +256,7 @@ enum {
     FLAG_MERGED = 1 << 11,       /* One that is printed as a call which neighbouring threads may merge. */
     FLAG_READ_ONLY = 1 << 12,    /* A load that is printed as one from memory which nothing writes during the launch. */
     FLAG_CLOSURE = 1 << 13,      /* A statement expression that is passed to the dialect, which runs it. */
-    FLAG_POINTED_INTO = 1 << 14  /* The address of an array, where the text takes that of an element with &. */
+    FLAG_POINTED_INTO = 1 << 14  /* The address of an array, where the text applies & or a cast to a part of it. */
 };
 
 enum { AMBI_LANG_CHILD_SLOTS = 3 };

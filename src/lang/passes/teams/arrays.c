@@ -46,7 +46,7 @@ static bool parse_element(team_pass *t, const ambi_lang_node *node, element *e) 
         e->subscripts[e->rank] = is_offset ? pointer->index : int_constant(t->c, 0);
         node = first->lvalue;
         if (!is_array(node->type) || first->type->target != node->type->target) return false;
-        if (first->flags & FLAG_POINTED_INTO && node->kind != NODE_VARIABLE) return false;
+        if (first->flags & FLAG_POINTED_INTO) return false;
     }
     if (node->kind != NODE_VARIABLE || !e->rank) return false;
     e->array = node->variable;

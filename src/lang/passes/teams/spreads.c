@@ -60,7 +60,7 @@ static void add_axis(team_pass *t, team_spread *spread, const ambi_lang_node *bl
 static bool is_invariant(team_pass *t, const team_spread *spread, const ambi_lang_node *node) {
     if (node->flags & FLAG_EFFECTS || node->kind == NODE_DEREFERENCE || node->kind == NODE_STATEMENTS) return false;
     if (node->kind == NODE_BINARY && (node->operation == '/' || node->operation == '%') &&
-        node->right->kind != NODE_CONSTANT)
+        (node->right->kind != NODE_CONSTANT || node->right->bits == 0 || node->right->bits == UINT64_MAX))
         return false;
     for (int a = 0; a < spread->axis_count && node->kind == NODE_VARIABLE; a++)
         if (node->variable == spread->axes[a].index) return false;

@@ -23,8 +23,9 @@
 #define AMBI_INDEPENDENT_LOOP_() _Pragma("clang loop vectorize(assume_safety)")
 
 /* That pragma is also an order, and clang warns if it cannot obey. With debugging information it puts the warning at a
- * line of the user's, which no pragma in a macro reaches. */
+ * line of the user's or of a header, which no push and pop in a macro reach. The user may pop the first of these. */
 #pragma clang diagnostic ignored "-Wpass-failed"
+#define AMBI_MAY_STAY_SCALAR_ _Pragma("clang diagnostic ignored \"-Wpass-failed\"")
 
 /* Its ThreadSanitizer does not check an access of more than 16 bytes. */
 #if __has_feature(thread_sanitizer)

@@ -118,7 +118,7 @@ _Static_assert(__builtin_offsetof(struct ambi_span_, ambi_lane) == __builtin_off
     }
 #define AMBI_ROWS_(target, function, ...) AMBI_ROWS_AS_(target, function, void, AMBI_ITEM_LOOP_, __VA_ARGS__)
 #define AMBI_INDEPENDENT_ROWS_(target, function, ...) \
-    AMBI_ROWS_AS_(target, function, AMBI_INDEPENDENT_BLOCK_, AMBI_INDEPENDENT_LOOP_, __VA_ARGS__)
+    AMBI_MAY_STAY_SCALAR_ AMBI_ROWS_AS_(target, function, AMBI_INDEPENDENT_BLOCK_, AMBI_INDEPENDENT_LOOP_, __VA_ARGS__)
 
 #ifndef __clang__
 #define AMBI_INDEPENDENT_BLOCK_ struct ambi_words_

@@ -103,7 +103,10 @@ enum {
     /* It adds to an AMBI_SUM_N at an index that would not be constant with every loop of constant length unrolled. */
     AMBI_FACT_BINS = 1 << 11,
     /* Every value is a real number or a pointer, and no local's address is taken. It may read a parameter's parts. */
-    AMBI_FACT_SCALARS_ONLY = 1 << 12
+    AMBI_FACT_SCALARS_ONLY = 1 << 12,
+    /* It may compare or subtract two pointers that come from different arguments, or take one for an integer. A
+     * compiler may then put one in the other's place, so they must not be `restrict`, even in a disjoint launch. */
+    AMBI_FACT_MIXES_POINTERS = 1 << 13
 };
 
 enum { AMBI_NO_NUMBER_TYPE = 255 };
