@@ -31,7 +31,13 @@ static uint64_t value_of(const ambi_launch *launch, const ambi_factor *factor) {
     const char *bytes = (const char *)launch->arguments + launch->kernel->parameters[factor->parameter].offset;
     const unsigned spare = 64 - 8 * factor->size;
     uint64_t bits = 0;
-    memcpy(&bits, bytes + factor->offset, factor->size);
+    if (factor->size == sizeof(uint32_t)) { /* The usual size, which is then copied without a call. */
+        uint32_t word = 0;
+        memcpy(&word, bytes + factor->offset, sizeof word);
+        bits = word;
+    } else {
+        memcpy(&bits, bytes + factor->offset, factor->size);
+    }
     return factor->is_signed ? (uint64_t)((int64_t)(bits << spare) >> spare) : bits;
 }
 
@@ -60,6 +66,17 @@ touch ambi_access_in(const ambi_launch *launch, const ambi_access_fact *access) 
     for (uint32_t index = 0; index < rank; index++)
         self.strides[AMBI_MAX_RANK - rank + index] = (int64_t)evaluate(launch, access->strides[index]);
     return placed(self, &launch->span);
+}
+
+uintptr_t ambi_access_midway(const ambi_launch *launch, const ambi_access_fact *access) {
+    const uint32_t rank = launch->kernel->rank;
+    uintptr_t at = address_in(launch, &launch->facts->pointers[access->pointer]) + evaluate(launch, access->offset);
+    for (uint32_t index = 0; index < rank; index++) {
+        const int axis = (int)(AMBI_MAX_RANK - rank + index);
+        const uint64_t middle = (uint64_t)launch->span.begin[axis] + steps_along(&launch->span, axis) / 2;
+        at += evaluate(launch, access->strides[index]) * middle;
+    }
+    return at;
 }
 
 touch ambi_own_elements_in(const ambi_launch *launch, uint32_t pointer) {

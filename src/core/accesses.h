@@ -20,6 +20,8 @@ typedef struct touch {
 } touch;
 
 touch ambi_access_in(const ambi_launch *launch, const ambi_access_fact *access);
+/* Where the item in the middle of the range makes it. */
+uintptr_t ambi_access_midway(const ambi_launch *launch, const ambi_access_fact *access);
 /* For a pointer that is AMBI_USE_OWN_INDEX. */
 touch ambi_own_elements_in(const ambi_launch *launch, uint32_t pointer);
 

@@ -106,9 +106,8 @@ static bool find_shifted(const ambi_launch *launch, reach *reaches) {
         if (is_seen[access->pointer] || !is_narrowed(&launch->facts->pointers[access->pointer])) continue;
         is_seen[access->pointer] = true;
         reach *r = &reaches[access->pointer];
-        const touch touched = ambi_access_in(launch, access);
-        const uintptr_t middle = touched.start + (touched.end - touched.start) / 2;
-        r->may_be_shifted |= r->is_allocation && touched.is_regular && (middle < r->start || middle >= r->end);
+        const uintptr_t middle = ambi_access_midway(launch, access);
+        r->may_be_shifted |= r->is_allocation && (middle < r->start || middle >= r->end);
         is_found |= r->may_be_shifted;
     }
     return is_found;
