@@ -6,8 +6,9 @@
 enum {
     GRAIN = 2 << 20,        /* The driver rounds larger allocations up to this anyway. */
     HOST_LIMIT = 128 << 20, /* Of pinned memory, and of managed. */
-    MAX_AHEAD = 2,          /* Busy blocks of one size that a stream may leave before its next allocation waits. */
-    MAX_LOOKS = 16          /* At the blocks of a bin, for one allocation. */
+    SPACED_BYTES = 64 << 10,
+    MAX_AHEAD = 2, /* Busy blocks of one size that a stream may leave before its next allocation waits. */
+    MAX_LOOKS = 16 /* At the blocks of a bin, for one allocation. */
 };
 
 void ambi_gpu_pool_start(pool *self, size_t total_memory) {
@@ -34,8 +35,10 @@ static size_t limit_of(const shelf *self) {
 
 static int highest_bit(size_t value) { return 63 - __builtin_clzll(value); }
 
-/* Small sizes come in eight classes to a power of two. */
+/* Small sizes come in eight classes to a power of two. The smallest, which a launch may copy, have room to spare, so
+ * that a pointer which is shifted by its array's length does not start another such array. */
 static size_t capacity_for(size_t bytes) {
+    bytes += bytes < SPACED_BYTES;
     if (bytes <= 512) return 512;
     size_t step = bytes > GRAIN ? GRAIN : (size_t)1 << highest_bit(bytes) >> 3;
     return (bytes + step - 1) / step * step;

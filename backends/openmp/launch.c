@@ -112,8 +112,10 @@ static void run_share_privately(void *context, int thread, int threads) {
 
 static void run_team(sharing *self, int threads) {
     private_copies copies;
-    if (!ambi_openmp_copies_take(&copies, self->job->launch, threads)) {
-        if (self->timed || self->grain || self->cursors)
+    const bool has_copies = ambi_openmp_copies_take(&copies, self->job, &self->first, threads);
+    atomic_init(&self->next, self->first);
+    if (!has_copies) {
+        if (self->first || self->timed || self->grain || self->cursors)
             ambi_openmp_team(threads, run_share, self);
         else
             ambi_openmp_team(threads, run_equal_share, self->job);

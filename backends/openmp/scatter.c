@@ -15,6 +15,7 @@ enum {
     MEMORY_SHARE = 16,  /* All copies together take at most this fraction of the host's memory. */
     BYTES_AN_ITEM = 32, /* Clearing and combining so many takes about as long as an atomic operation. */
     FEWEST_ITEMS = 256,
+    TRIED_SHARE = 256, /* Guesses are given up once a step through the range exceeds this fraction of it. */
     PARALLEL_BYTES = 256 << 10,
     STRIP = 512 /* Elements that are combined at a time. */
 };
@@ -127,8 +128,36 @@ static ambi_allocation *take_memory(size_t bytes) {
     return NULL;
 }
 
+/* Runs a few units on the arrays themselves, and returns whether each that was a guess has changed. */
+static bool confirm_guesses(const private_copies *self, ambi_job *job, int64_t *first) {
+    char *before = self->memory->pointer;
+    unsigned guesses = 0;
+    for (int a = 0; a < self->array_count; a++) {
+        const copied_array *array = &self->arrays[a];
+        if (array->extent.is_guess) memcpy(before + array->place, array->extent.start, array->extent.bytes);
+        guesses |= (unsigned)array->extent.is_guess << a;
+    }
+    for (int64_t units = FEWEST_ITEMS / 4 / job->unit_items + 1; guesses && units < job->units - *first; units *= 8) {
+        job->run(job, *first, *first + units);
+        *first += units;
+        for (int a = 0; a < self->array_count; a++) {
+            const copied_array *array = &self->arrays[a];
+            if (guesses >> a & 1 && memcmp(before + array->place, array->extent.start, array->extent.bytes) != 0)
+                guesses &= ~(1U << a);
+        }
+        if (units > job->units / TRIED_SHARE) break;
+    }
+    return !guesses;
+}
+
+static void keep_memory(private_copies *self) {
+    ambi_sanitizer_release(self->memory);
+    release(ambi_sanitizer_acquire(atomic_exchange(&kept, self->memory)));
+}
+
 /* A copy is aligned as its array is. Each thread's are a multiple of AMBI_ALIGNMENT, so they share no cache line. */
-bool ambi_openmp_copies_take(private_copies *self, const ambi_launch *launch, int threads) {
+bool ambi_openmp_copies_take(private_copies *self, ambi_job *job, int64_t *first, int threads) {
+    const ambi_launch *launch = job->launch;
     const ambi_scatter_fact *fact = launch->facts->scatters;
     if (!fact || launch->span.count < FEWEST_ITEMS) return false;
     uint64_t repaid = 0;
@@ -153,7 +182,13 @@ bool ambi_openmp_copies_take(private_copies *self, const ambi_launch *launch, in
     for (uint32_t p = 0; p < launch->facts->pointer_count; p++)
         atomic_arrays += (launch->facts->pointers[p].use & AMBI_USE_ATOMIC) != 0;
     self->needs_no_atomics = atomic_arrays == self->array_count && launch->kernel->set_private;
-    return self->array_count && (self->memory = take_memory(self->stride * (size_t)threads));
+    if (!self->array_count || !(self->memory = take_memory(self->stride * (size_t)threads))) return false;
+    if (confirm_guesses(self, job, first)) return true;
+    ambi_openmp_services->note_reason(
+        launch->kernel,
+        "no private copies: a pointer does not start its allocation, which the first items left as it was");
+    keep_memory(self);
+    return false;
 }
 
 void ambi_openmp_copies_open(private_copies *self, int thread, int threads, void *arguments) {
@@ -193,6 +228,5 @@ static void combine_share(void *context, int thread, int threads) {
 
 void ambi_openmp_copies_finish(private_copies *self) {
     ambi_openmp_team(self->stride * (size_t)self->threads < PARALLEL_BYTES ? 1 : self->threads, combine_share, self);
-    ambi_sanitizer_release(self->memory);
-    release(ambi_sanitizer_acquire(atomic_exchange(&kept, self->memory)));
+    keep_memory(self);
 }

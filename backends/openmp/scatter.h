@@ -20,8 +20,9 @@ typedef struct private_copies {
     ambi_allocation *memory;
 } private_copies;
 
-/* Returns false if no array is worth copying for so many threads, or if there is no room. */
-bool ambi_openmp_copies_take(private_copies *self, const ambi_launch *launch, int threads);
+/* Returns false if no array is worth copying for so many threads, or if there is no room. Either way it may run
+ * some units from `*first`, which it advances. */
+bool ambi_openmp_copies_take(private_copies *self, ambi_job *job, int64_t *first, int threads);
 
 /* Each thread of the team calls these round its work. The first fills `arguments` with those that it must use. */
 void ambi_openmp_copies_open(private_copies *self, int thread, int threads, void *arguments);

@@ -35,14 +35,18 @@ enum { SHIFT_BYTES = 64 };
  * Other allocations start more than SHIFT_BYTES apart. */
 static reach whole_of(const allocation *found, uintptr_t pointer, const ambi_pointer_fact *fact, bool written) {
     const uintptr_t start = (uintptr_t)found->about.pointer, end = start + found->about.bytes;
-    const bool is_interior = pointer != start;
-    const bool may_be_for_next = end - pointer <= SHIFT_BYTES && !(fact->use & AMBI_USE_AFFINE);
+    const bool is_interior = pointer != start, is_affine = fact->use & AMBI_USE_AFFINE;
+    const bool may_be_for_next = pointer + SHIFT_BYTES >= end && !is_affine;
     if (!found->device || (is_interior && may_be_for_next)) return (reach){.end = UINTPTR_MAX, .written = written};
     reach whole = {start, end, written, true, is_interior};
     if (is_interior || !ambi_allocation_is_zero_copy(found)) return whole;
     const allocation before = ambi_allocations_find(pointer - 1, found->device);
     if (before.device) whole.start = (uintptr_t)before.about.pointer;
-    if (may_be_for_next) whole.end = ambi_allocations_furthest_end(pointer, pointer + SHIFT_BYTES + 1);
+    if (is_affine) return whole;
+    const uintptr_t furthest =
+        ambi_allocations_furthest_end(pointer, may_be_for_next ? pointer + SHIFT_BYTES + 1 : end + 1);
+    whole.may_be_shifted = furthest > end;
+    if (may_be_for_next) whole.end = furthest;
     whole.is_allocation = whole.end == end;
     return whole;
 }

@@ -53,9 +53,9 @@ static void find_scatter_extents(ambi_launch *launch, const reach *wide, const r
             !is_alone(launch->facts, reaches, fact->pointer, r))
             continue;
         uintptr_t size = fact->size, start = (r->start + size - 1) / size * size;
-        if (start < r->end)
-            *extent =
-                (ambi_extent){(void *)start, (r->end - start) / size * size}; /* NOLINT(performance-no-int-to-ptr) */
+        const bool is_guess = r->may_be_shifted && !(launch->facts->pointers[fact->pointer].use & AMBI_USE_AFFINE);
+        /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+        if (start < r->end) *extent = (ambi_extent){(void *)start, (r->end - start) / size * size, is_guess};
     }
 }
 
@@ -119,4 +119,7 @@ void ambi_find_overlap(ambi_launch *launch, reach *reaches) {
         find_scatter_extents(launch, reaches, reaches);
     else
         find_in_detail(launch, reaches);
+    for (uint32_t p = 0; p < launch->facts->pointer_count; p++)
+        if (reaches[p].may_be_shifted && !(launch->facts->pointers[p].use & AMBI_USE_AFFINE))
+            reaches[p] = (reach){.end = UINTPTR_MAX, .written = reaches[p].written};
 }

@@ -72,8 +72,8 @@ static void list_loops(listing *list, const ambi_facts *facts) {
     /* Tests reach the other builds through AVX-512, or with the kernels that this one would get wrong. */
     bool is_forced = ambi_setting_number(VARIABLE_SHAPE) && list->loops->instructions < AMBI_LOOP_AVX512;
     bool needs_telling = is_independent && (is_forced || !list->disjoint || ambi_host_has_many_streams(facts));
-    if (needs_telling) add_widest(list, kernel->independent_loops);
     bool may_restrict = list->disjoint && !(facts->flags & AMBI_FACT_MIXES_POINTERS);
+    if (needs_telling && (may_restrict || kernel->host & AMBI_HOST_CLANG)) add_widest(list, kernel->independent_loops);
     if (!may_restrict || !add_widest(list, kernel->disjoint_loops)) add_widest(list, kernel->loops);
 }
 

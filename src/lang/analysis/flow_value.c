@@ -71,7 +71,7 @@ flow_value ambi_lang_flow_join(flow *f, flow_value a, flow_value b) {
     if (!is_parallel) period = gcd(period, gcd(a.scale, b.scale));
     flow_value value = offset_value(set_union(f, a.targets, b.targets), is_parallel ? a.scale : 0, a.at, period);
     value.source = a.source == b.source ? a.source : NULL;
-    a.has_loose_bounds = b.has_loose_bounds |= a.has_loose_bounds;
+    value.has_loose_bounds = a.has_loose_bounds = b.has_loose_bounds |= a.has_loose_bounds;
     if (is_parallel && value.scale == a.scale && has_same_bounds(&a, &b)) keep_bounds(&value, &a);
     return value;
 }
