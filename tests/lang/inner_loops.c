@@ -56,6 +56,7 @@ static const verdict clauses[] = {
     {BODY(int b[2] = {0}; AMBI_FOR(int j, 0, n, AMBI_SUM_N(int, b, 2)) b[2]++;), "outside the accumulator 'b'"},
     {BODY(int b[2] = {0}; AMBI_FOR(int j, 0, n, AMBI_SUM_N(int, b, 2)) y[j] = b[0];), "such as `b[k] += x;`"},
     {BODY(float b[2000] = {0}; AMBI_FOR(int j, 0, n, AMBI_SUM_N(float, b, 2000)) b[j]++;), "the 64 partial results"},
+    {BODY(float b[1024] = {0}; AMBI_FOR(int j, 0, n, AMBI_SUM_N(float, b, 1024)) b[j]++;), "the 64 partial results"},
     {BODY(int c = 0; AMBI_FOR(int j, 0, n, AMBI_SUM(int, c), AMBI_MAX(int, c)) c++;), "'c' twice"},
     {BODY(AMBI_FOR(int j, 0, n, AMBI_SUM(float, *total)) *total += 1;), "must be a local variable"},
     {BODY(AMBI_FOR(int j, 0, n, AMBI_SUM(float, y[i])) y[i] += 1;), "must be a local variable"},

@@ -137,6 +137,8 @@ AMBI_KERNEL(flat, (int r), (const float *x, float *y), {
         y[r * STRIDE + 16 * i + j] = tile[j][i] - pair[i % 2][j][i] * halves[j % 4][i] + cast[j % 4][i] * points[j % 2][i].y;
     const int parts = 0;
     AMBI_FOR(int i, 0, r - ROWS) AMBI_FOR(int j, 0, r / parts) y[r * STRIDE + i + j] = 0;
+    const char *word = r < ROWS ? NULL : (const char *)x;
+    AMBI_FOR(int i, 0, r - ROWS) AMBI_FOR(int j, 0, (int)__builtin_strlen(word)) y[r * STRIDE + i + j] = 0;
 })
 
 /* What replaces each key is no key. */

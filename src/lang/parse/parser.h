@@ -12,6 +12,7 @@ typedef struct ambi_lang_parser {
     const ambi_lang_token *token; /* The next one. The context's position is the one before. */
     int depth;                    /* Of the nesting that the lexer cannot count, as it has no brackets. */
     int64_t table_bytes, local_bytes;
+    bool has_partial_results; /* Among the local bytes. */
 
     ambi_lang_map bindings, origins, members, labels, library;
     ambi_lang_symbol *declared; /* In block scopes, latest first. */

@@ -151,12 +151,15 @@ static void check_packed_address(ambi_lang_parser *p, const ambi_lang_node *user
 
 static void add_local_bytes(ambi_lang_parser *p, const ambi_lang_symbol *variable, int copies, int64_t *bytes) {
     *bytes += copies * ambi_lang_size(variable->type);
+    p->has_partial_results |= copies > 1;
     if (*bytes > AMBI_LANG_MAX_LOCAL_BYTES)
         ambi_lang_refuse_at(p->c, variable->token,
-                            "with %s'%s', local variables exceed the %d KiB that a GPU thread may use; pass memory "
+                            "with '%s', local variables exceed the %d KiB that a GPU thread may use%s pass memory "
                             "from ambi_alloc",
-                            copies > 1 ? "the 64 partial results of " : "", symbol_name(variable),
-                            AMBI_LANG_MAX_LOCAL_BYTES >> 10);
+                            symbol_name(variable), AMBI_LANG_MAX_LOCAL_BYTES >> 10,
+                            p->has_partial_results ? ", counting the 64 partial results of an inner loop's "
+                                                     "accumulator; shorten that, use atomics in its place, or"
+                                                   : ";");
 }
 
 static void reach_clauses(ambi_lang_parser *p, const ambi_lang_node *loop) {

@@ -43,6 +43,7 @@ static bool passes(surveyor *s, void (*work)(void *), const ambi_lang_name *name
     ambi_lang_pool *pool = p->c->pool;
     p->c->budget = p->c->kernel->budget;
     p->table_bytes = p->local_bytes = 0;
+    p->has_partial_results = false;
     if (ambi_lang_attempt_parse(p, work, s)) return true;
     const ambi_lang_refusal *why = pool->refusal;
     ambi_lang_refused *refused = AMBI_LANG_NEW(pool, ambi_lang_refused);

@@ -38,8 +38,8 @@ void ambi_lang_refuse_use(const checker *k, const ambi_lang_node *at, const ambi
     if (accumulator->accumulator->kind == AMBI_PARAMETER_SUM)
         ambi_lang_refuse_at(c, at->token,
                             "the accumulator '%s' holds a partial sum, so it may only be added to, in a statement such "
-                            "as %s; for a shared counter use ambi_atomic_add on device memory",
-                            name, usual.text);
+                            "as %s; for a product use AMBI_COMBINE, and for a shared counter use ambi_atomic_add on %s",
+                            name, usual.text, k->clause ? "a variable that is no accumulator" : "device memory");
     ambi_lang_refuse_at(c, at->token,
                         "the accumulator '%s' holds a partial result, so it may only be folded into, in a statement "
                         "such as %s%s",
