@@ -43,6 +43,11 @@ static void explain_overlap(const ambi_launch *launch, const reach *reaches) {
     ambi_profile_reason(launch->kernel, "a pointer that is not among its arguments may overlap any array");
 }
 
+/* Whether the pointer may be meant for another allocation, and no list of accesses can tell. */
+static bool may_reach_elsewhere(const ambi_pointer_fact *fact, const reach *r) {
+    return r->may_be_shifted && !(fact->use & AMBI_USE_AFFINE);
+}
+
 /* A copy is of the whole allocation in `wide`. */
 static void find_scatter_extents(ambi_launch *launch, const reach *wide, const reach *reaches) {
     const ambi_scatter_fact *fact = launch->facts->scatters;
@@ -53,7 +58,7 @@ static void find_scatter_extents(ambi_launch *launch, const reach *wide, const r
             !is_alone(launch->facts, reaches, fact->pointer, r))
             continue;
         uintptr_t size = fact->size, start = (r->start + size - 1) / size * size;
-        const bool is_guess = r->may_be_shifted && !(launch->facts->pointers[fact->pointer].use & AMBI_USE_AFFINE);
+        const bool is_guess = may_reach_elsewhere(&launch->facts->pointers[fact->pointer], r);
         /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
         if (start < r->end) *extent = (ambi_extent){(void *)start, (r->end - start) / size * size, is_guess};
     }
@@ -61,6 +66,11 @@ static void find_scatter_extents(ambi_launch *launch, const reach *wide, const r
 
 static bool is_narrowed(const ambi_pointer_fact *fact) {
     return (fact->use & (AMBI_USE_AFFINE | AMBI_USE_OWN_INDEX)) == AMBI_USE_AFFINE;
+}
+
+static void widen(reach *r, uintptr_t start, uintptr_t end) {
+    if (start < r->start) r->start = start;
+    if (end > r->end) r->end = end;
 }
 
 /* Where the facts list every access through a pointer, it reaches only from the first of them to the last. A guarded
@@ -72,9 +82,7 @@ static void narrow(const ambi_launch *launch, const reach *wide, reach *reaches)
     for (const ambi_access_fact *access = facts->accesses; access; access = access->next) {
         if (!is_narrowed(&facts->pointers[access->pointer])) continue;
         const touch touched = ambi_access_in(launch, access);
-        reach *r = &reaches[access->pointer];
-        if (touched.start < r->start) r->start = touched.start;
-        if (touched.end > r->end) r->end = touched.end;
+        widen(&reaches[access->pointer], touched.start, touched.end);
     }
     for (uint32_t p = 0; p < facts->pointer_count; p++) {
         if (wide[p].may_be_shifted) continue;
@@ -91,10 +99,7 @@ __attribute__((noinline)) static void find_in_detail(ambi_launch *launch, reach 
     launch->disjoint = are_disjoint(launch->facts, reaches);
     if (!launch->disjoint && ambi_profile_wants_reasons()) explain_overlap(launch, reaches);
     find_scatter_extents(launch, wide, reaches);
-    for (uint32_t p = 0; p < launch->facts->pointer_count; p++) {
-        if (reaches[p].start < wide[p].start) wide[p].start = reaches[p].start;
-        if (reaches[p].end > wide[p].end) wide[p].end = reaches[p].end;
-    }
+    for (uint32_t p = 0; p < launch->facts->pointer_count; p++) widen(&wide[p], reaches[p].start, reaches[p].end);
 }
 
 /* Even a pointer to the start of an allocation may be meant for another, as `u - first` can be in a program that gives
@@ -120,6 +125,6 @@ void ambi_find_overlap(ambi_launch *launch, reach *reaches) {
     else
         find_in_detail(launch, reaches);
     for (uint32_t p = 0; p < launch->facts->pointer_count; p++)
-        if (reaches[p].may_be_shifted && !(launch->facts->pointers[p].use & AMBI_USE_AFFINE))
+        if (may_reach_elsewhere(&launch->facts->pointers[p], &reaches[p]))
             reaches[p] = (reach){.end = UINTPTR_MAX, .written = reaches[p].written};
 }

@@ -16,7 +16,7 @@ mailbox *ambi_mailbox_take(const ambi_launch *launch) {
     if (kernel->arguments_size > sizeof self->arguments || kernel->arguments_alignment > LINE_PAIR ||
         atomic_exchange_explicit(&self->is_taken, true, memory_order_acquire))
         return NULL;
-    if (__tsan_acquire) __tsan_acquire(self);
+    if (__tsan_acquire) __tsan_acquire(self); /* The helper's test for null misleads clang's analyzer. */
     memcpy(self->arguments, launch->arguments, kernel->arguments_size);
     return self;
 }

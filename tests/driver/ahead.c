@@ -71,18 +71,13 @@ static void fork_and_exit(void) {
     if (waitpid(child, &status, 0) != child || status != 0) abort();
 }
 
-static void fork_in_batch(void) {
-    if (!x) x = ambi_alloc(NULL, sizeof *x);
-    AMBI_BATCH(NULL);
-    AMBI_CHECK(ambi_for_each(NULL, 1, later_a, x));
-    fork_and_exit();
-}
+static void exit_well(void) { exit(0); }
 
-static void exit_in_batch(void) {
+static void while_holding(void (*action)(void)) {
     if (!x) x = ambi_alloc(NULL, sizeof *x);
     AMBI_BATCH(NULL);
     AMBI_CHECK(ambi_for_each(NULL, 1, later_a, x));
-    exit(0);
+    action();
 }
 
 static void reload_module(void) {
@@ -128,8 +123,8 @@ int main(int argc, char **argv) {
         if (strcmp(*step, "batch") == 0) {
             AMBI_BATCH(NULL);
         }
-        if (strcmp(*step, "fork-in-batch") == 0) fork_in_batch();
-        if (strcmp(*step, "exit-in-batch") == 0) exit_in_batch();
+        if (strcmp(*step, "fork-in-batch") == 0) while_holding(fork_and_exit);
+        if (strcmp(*step, "exit-in-batch") == 0) while_holding(exit_well);
         if (strcmp(*step, "reload") == 0) reload_module();
         if (strcmp(*step, "forker") == 0) launch_beside_forker();
         if (strcmp(*step, "signal") == 0) arm_signal();

@@ -22,12 +22,6 @@ static bool only_reads_parameter(const ambi_lang_cursor *address) {
     return false;
 }
 
-static bool passes_pointer(const ambi_lang_node *call) {
-    for (const ambi_lang_node *argument = call->arguments; argument; argument = argument->next)
-        if (is_pointer(argument->type)) return true;
-    return false;
-}
-
 static bool is_scalar_itself(const ambi_lang_cursor *at) {
     const ambi_lang_node *node = at->node;
     switch (node->kind) {

@@ -426,6 +426,13 @@ static inline const ambi_lang_node *without_conversions(const ambi_lang_node *no
     return node;
 }
 
+/* A call of the library that does, as strlen's does, may read memory. */
+static inline bool passes_pointer(const ambi_lang_node *call) {
+    for (const ambi_lang_node *each = call->arguments; each; each = each->next)
+        if (is_pointer(each->type)) return true;
+    return false;
+}
+
 static inline const ambi_lang_node *without_offsets(const ambi_lang_node *pointer) {
     while (pointer->kind == NODE_OFFSET) pointer = pointer->pointer;
     return pointer;

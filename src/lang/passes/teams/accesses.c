@@ -24,12 +24,8 @@ static void leave(void *data, ambi_lang_cursor *at);
 static summary summary_of(const collector *k, const ambi_lang_node *call) {
     const summary anything = {true, true};
     if (!call->function) return anything;
-    if (call->function->builtin) {
-        bool has_pointers = false;
-        for (const ambi_lang_node *each = call->arguments; each; each = each->next)
-            has_pointers |= is_pointer(each->type);
-        return changes_memory(call->function->builtin) ? anything : (summary){has_pointers, false};
-    }
+    if (call->function->builtin)
+        return changes_memory(call->function->builtin) ? anything : (summary){passes_pointer(call), false};
     summary *known = ambi_lang_get(&k->t->summaries, call->function, 0);
     if (known || k->depth == MOST_CALL_DEPTH) return known ? *known : anything;
     known = AMBI_LANG_NEW(k->t->c->pool, summary);

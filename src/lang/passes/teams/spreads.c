@@ -64,9 +64,9 @@ static bool is_invariant(team_pass *t, const team_spread *spread, const ambi_lan
         return false;
     for (int a = 0; a < spread->axis_count && node->kind == NODE_VARIABLE; a++)
         if (node->variable == spread->axes[a].index) return false;
-    AMBI_LANG_EACH_CHILD (operand, node) /* A function such as strlen reads through a pointer. */
-        if ((node->kind == NODE_CALL && is_data_pointer(operand->type)) || !is_invariant(t, spread, operand))
-            return false;
+    if (node->kind == NODE_CALL && passes_pointer(node)) return false;
+    AMBI_LANG_EACH_CHILD (operand, node)
+        if (!is_invariant(t, spread, operand)) return false;
     return true;
 }
 
