@@ -76,6 +76,7 @@ static bool force(const ambi_launch *launch, uint32_t flags, prospects *found) {
         found->guess = (variant){.team = elastic.team, .flags = elastic.flags | flags};
     else if (launch->block)
         found->guess = with_team(team_of((uint64_t)launch->block), flags);
+    found->is_forced_with_constants = name && found->guess.team > 1 && ambi_gpu_named_variant(name).fixed;
     return name || launch->block;
 }
 

@@ -88,7 +88,6 @@ static ambi_status start_from_guess(size_class *self, const ambi_launch *launch)
 static ambi_status force_constants(size_class *self, const ambi_launch *launch) {
     variant way = self->known.guess;
     const loaded_kernel *found = NULL;
-    if (way.team < 2 && !self->known.is_forced_with_constants) return AMBI_OK;
     ambi_gpu_fix_arguments(launch, self->known.integers, &way);
     AMBI_TRY(ambi_gpu_kernel_get(self->device, launch, &way, true, &found));
     self->best = found;
@@ -107,8 +106,10 @@ static ambi_status choose_first(size_class *self, const ambi_launch *launch) {
     self->general = general;
     self->best = best ? best : general;
     if (!general) AMBI_TRY(start_from_guess(self, launch));
-    if (self->known.has_no_rivals)
-        return wanted == TUNE_EAGERLY || self->known.is_forced_with_constants ? force_constants(self, launch) : AMBI_OK;
+    if (self->known.has_no_rivals) {
+        const bool is_eager_team = wanted == TUNE_EAGERLY && self->known.guess.team > 1;
+        return is_eager_team || self->known.is_forced_with_constants ? force_constants(self, launch) : AMBI_OK;
+    }
     if ((!general || !best || self->known.depends_on_data) && wanted != TUNE_OFF)
         self->trials = ambi_gpu_begin_trials(self, launch, wanted == TUNE_EAGERLY);
     return AMBI_OK;

@@ -26,10 +26,8 @@ def _vectors(width, threads):
     return Setting(f'openmp/{width}', variables, 10, possible_ways=ways)
 
 
-def _teams(shape, with_constants=False):
-    """With a shape forced, AMBI_TUNE=eager compiles the integer arguments of a size's first launch as constants."""
-    variables = {'AMBI_SHAPE': shape, 'AMBI_TUNE': 'eager' if with_constants else '0'}
-    return Setting(f'teams/{shape}{"-constants" * with_constants}', variables, 2 if with_constants else 4)
+def _teams(name):
+    return Setting(f'teams/{name}', {'AMBI_SHAPE': name, 'AMBI_TUNE': '0'}, 2 if 'constants' in name else 4)
 
 
 def _variant(name):
@@ -52,7 +50,7 @@ SETTINGS = (
     Setting('cuda/auto', {}, 4, is_default=False),
     *map(_variant, VARIANTS),
     *(_teams(f'team{2 ** n}') for n in range(1, 11)), _teams('elastic'),
-    *(_teams(f'team{size}', with_constants=True) for size in (8, 64, 512)),
+    *(_teams(f'team{size}-constants') for size in (8, 64, 512)),
 )
 
 
