@@ -14,6 +14,7 @@ uint64_t ambi_openmp_cut(uint64_t count, int thread, int threads) {
 #include <limits.h>
 #include <omp.h>
 #include <pthread.h>
+#include <sched.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 
@@ -27,8 +28,9 @@ uint64_t ambi_openmp_cut(uint64_t count, int thread, int threads) {
 enum { ALWAYS_REASONABLE = 1024 };
 
 static atomic_bool started;
-static int initial_threads, share; /* The runtime's default, and ambi's. Both stay 0 if the runtime must not start. */
-static bool is_chosen;             /* By OMP_NUM_THREADS. */
+static int cores, share;  /* The process's, and ambi's default. Both stay 0 if the runtime must not start. */
+static int cores_at_load; /* libgomp's default stays this, though the process is bound later, as by MPI_Init. */
+static bool is_chosen;    /* By OMP_NUM_THREADS. */
 
 /* libgomp keeps a pool for each thread that starts regions. A child has the forking thread's pool without its threads,
  * and would wait for them for ever. The pool may be the program's own doing. */
@@ -36,28 +38,41 @@ static _Thread_local bool pool_is_dead;
 
 static void note_fork(void) { pool_is_dead = HAD_THREADS; }
 
-__attribute__((constructor)) static void watch_forks(void) { pthread_atfork(NULL, NULL, note_fork); }
+__attribute__((constructor)) static void start_watching(void) {
+    cpu_set_t allowed;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) cores_at_load = CPU_COUNT(&allowed);
+    pthread_atfork(NULL, NULL, note_fork);
+}
+
+/* libgomp starts a thread for every core even if it binds them all to a few. */
+static int usable_cores(void) {
+    int placed = 0;
+    for (int place = omp_get_proc_bind() == omp_proc_bind_false ? 0 : omp_get_num_places(); place-- > 0;)
+        placed += omp_get_place_num_procs(place);
+    return placed && placed < cores ? placed : cores;
+}
 
 static void find_limit(void) {
-    const char *chosen = getenv("OMP_NUM_THREADS");
+    const char *variable = getenv("OMP_NUM_THREADS");
+    const long long chosen = variable ? strtoll(variable, NULL, 10) : 0;
     /* LLVM's runtime doubles the number as it starts, and aborts if that overflows. */
-    if (chosen && strtoll(chosen, NULL, 10) > INT_MAX / 2) {
+    if (chosen > INT_MAX / 2) {
         ambi_openmp_services->warn("OMP_NUM_THREADS asks for far more threads than OpenMP can count; using 1");
         return;
     }
-    initial_threads = omp_get_num_procs();
-    share = ambi_openmp_services->core_share(initial_threads);
-    is_chosen = chosen && *chosen;
+    cores = omp_get_num_procs();
+    share = ambi_openmp_services->core_share(usable_cores());
+    is_chosen = chosen > 0;
 }
 
 /* A runtime that is asked for many thousands overflows its stack, or ends the process when the system refuses one. */
 static int within_reason(int threads) {
     static atomic_flag warned = ATOMIC_FLAG_INIT;
-    if (threads >= 1 && (threads <= ALWAYS_REASONABLE || threads / 4 <= initial_threads)) return threads;
+    if (threads >= 1 && (threads <= ALWAYS_REASONABLE || threads / 4 <= cores)) return threads;
     if (!atomic_flag_test_and_set(&warned))
         ambi_openmp_services->warn("OMP_NUM_THREADS or omp_set_num_threads asks for far more threads than %d cores can "
                                    "run; using %d",
-                                   initial_threads, share);
+                                   cores, share);
     return share;
 }
 
@@ -67,7 +82,9 @@ int ambi_openmp_threads(void) {
     pthread_once(&once, find_limit);
     if (!share || omp_get_active_level() >= omp_get_max_active_levels()) return 1;
     int threads = omp_get_max_threads(), limit = omp_get_thread_limit();
-    if (!is_chosen && threads == initial_threads) threads = share; /* Else omp_set_num_threads chose. */
+    /* Any other number is from omp_set_num_threads. */
+    const bool is_default = !is_chosen && (threads == cores || threads == cores_at_load);
+    if (is_default && threads > share) threads = share;
     return within_reason(threads < limit ? threads : limit);
 }
 

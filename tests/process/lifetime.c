@@ -97,7 +97,12 @@ __attribute__((constructor)) static void compute_early(void) {
 SCENARIO(before_main) { EXPECT(computed_early); }
 
 /* Prints how many threads the process has after a large loop. */
+/* With an argument, it first binds itself to one core, as MPI_Init may. */
 SCENARIO(count_threads) {
+    cpu_set_t one;
+    CPU_ZERO(&one);
+    CPU_SET((size_t)sched_getcpu(), &one);
+    EXPECT(!arguments[0] || sched_setaffinity(0, sizeof one, &one) == 0);
     EXPECT(computes(NULL));
     DIR *tasks = opendir("/proc/self/task");
     EXPECT(tasks);
