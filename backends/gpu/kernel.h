@@ -25,6 +25,7 @@ typedef struct kernel_record {
     loaded_kernel *loaded;
     struct size_class *classes; /* tune.c's. */
     struct request *requests;   /* kernel.c's, under its lock. */
+    atomic_bool lacks_checked;  /* The variant with VARIANT_CHECKED could not be had, and is not asked for again. */
 } kernel_record;
 
 ambi_status ambi_gpu_kernel_record(const ambi_launch *launch, kernel_record **record);

@@ -36,17 +36,49 @@ ambi_status ambi_gpu_start(pending_launch *p) {
     }
 }
 
-static bool takes_entry(pending_launch *p, const loaded_kernel *kernel, entry_kind kind) {
+static bool plans_entry(pending_launch *p, const loaded_kernel *kernel, entry_kind kind) {
     const entry *self = &kernel->entries[kind];
     if (!self->shape) return false;
     p->function = kernel->functions[kind];
     p->plan.entry = self;
     p->plan.max_threads = (uint64_t)kernel->max_threads[kind];
-    if (!self->shape->plan(&p->plan)) return false;
-    const char *name = self->shape->name[kind];
-    const bool is_named = kind == ENTRY_FAST && (kernel->way.team || kernel->way.shape);
-    ambi_gpu_note_entry(p->plan.launch, kernel, kind, is_named ? kernel->name : name);
+    return self->shape->plan(&p->plan);
+}
+
+static bool takes_entry(pending_launch *p, const loaded_kernel *kernel, entry_kind kind) {
+    if (!plans_entry(p, kernel, kind)) return false;
+    const variant *way = &kernel->way;
+    const bool is_named = (kind == ENTRY_FAST && (way->team || way->shape)) || way->flags & VARIANT_CHECKED;
+    ambi_gpu_note_entry(p->plan.launch, kernel, kind, is_named ? kernel->name : p->plan.entry->shape->name[kind]);
     return true;
+}
+
+static bool has_guessed_extent(const ambi_launch *launch) {
+    const ambi_extent *extent = launch->scatter_extents;
+    for (const ambi_scatter_fact *fact = launch->facts->scatters; fact; fact = fact->next)
+        if (extent++->is_guess) return true;
+    return false;
+}
+
+/* Null if it cannot be had, as on a node with no compiler. */
+static const loaded_kernel *checked_variant(const pending_launch *p) {
+    const ambi_launch *launch = p->plan.launch;
+    kernel_record *record = __atomic_load_n(launch->own, __ATOMIC_ACQUIRE);
+    const loaded_kernel *found = NULL;
+    if (!atomic_load(&record->lacks_checked) &&
+        ambi_gpu_kernel_get(p->stream->device, launch, &(variant){.flags = VARIANT_CHECKED}, true, &found) == AMBI_OK)
+        return found;
+    atomic_store(&record->lacks_checked, true);
+    ambi_gpu_services->note_reason(launch->kernel, "no private copies: a pointer does not start its allocation, and "
+                                                   "the variant for that could not be compiled");
+    return NULL;
+}
+
+/* The checked variant is compiled only for a launch that would gain from copies. */
+static bool takes_private_entry(pending_launch *p, const loaded_kernel *kernel) {
+    if (kernel->entries[ENTRY_PRIVATE].shape && has_guessed_extent(p->plan.launch))
+        kernel = plans_entry(p, kernel, ENTRY_PRIVATE) ? checked_variant(p) : NULL;
+    return kernel && takes_entry(p, kernel, ENTRY_PRIVATE);
 }
 
 /* A kernel lacks its plain entry only if the fast one takes every launch. */
@@ -55,7 +87,7 @@ static void choose_entry(pending_launch *p, const loaded_kernel *kernel) {
     bool is_legal = p->plan.launch->disjoint || kernel->way.flags & VARIANT_OVERLAPS;
     bool wants_plain = !is_legal || (forced && strcasecmp(forced, "plain") == 0);
     p->plan.is_forced = forced != NULL;
-    if (takes_entry(p, kernel, wants_plain ? ENTRY_PLAIN : ENTRY_PRIVATE)) return;
+    if (wants_plain ? takes_entry(p, kernel, ENTRY_PLAIN) : takes_private_entry(p, kernel)) return;
     if (!takes_entry(p, kernel, ENTRY_FAST)) (void)takes_entry(p, kernel, ENTRY_PLAIN);
 }
 

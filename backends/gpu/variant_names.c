@@ -15,6 +15,8 @@ void ambi_gpu_name_variant(const variant *way, char *name, size_t bytes) {
         snprintf(name, bytes, "elastic");
     else if (way->team)
         snprintf(name, bytes, "team%u%s", way->team, constants);
+    else if (way->flags & VARIANT_CHECKED)
+        snprintf(name, bytes, "private-checked");
     else if (!way->shape)
         snprintf(name, bytes, "its general variant");
     else

@@ -1,5 +1,8 @@
 // The dialect's part for scatter: atomic operations whose results are dropped, and which may so be combined first.
 
+// Only with AMBI_CHECKS_COPIES, and then checked_copies.cuh defines it.
+AMBI_TEMPLATE(int operation, class T) void ambi_apply_checked(T *place, T value);
+
 // In the order of ambi_scatter_operation. Combining with the identity changes no bit of any number; minima and maxima
 // ignore NaN, so that is theirs.
 template <int operation> struct ambi_scatter {
@@ -80,6 +83,12 @@ template <int operation> struct ambi_scatter {
     // the same places does so once. Sorted particles and a few hot counters give such runs; other data pays the
     // shuffles and a vote to find that it has none.
     AMBI_TEMPLATE(class T, long count) void merged(T *(*places)[count], T (*values)[count], int (*counts)[count]) {
+        if constexpr (AMBI_CHECKS_COPIES) {
+#pragma unroll
+            for (int k = 0; k < count; k++)
+                if ((*counts)[k]) ambi_apply_checked<operation>((*places)[k], (*values)[k]);
+            return;
+        }
         bool is_shared = true;
 #pragma unroll
         for (int k = 0; k < count; k++) is_shared &= !(*counts)[k] || __isShared((*places)[k]);
@@ -98,7 +107,7 @@ template <int operation> struct ambi_scatter {
     AMBI_TEMPLATE(class T) T merged(T *place, T value) {
         T *places[] = {place}, values[] = {value};
         int counts[] = {1};
-        if (__isShared(place))
+        if (!AMBI_CHECKS_COPIES && __isShared(place))
             apply(place, value);
         else
             merged(&places, &values, &counts);

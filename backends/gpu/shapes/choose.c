@@ -107,6 +107,7 @@ void ambi_gpu_choose_entries(const ambi_kernel *kernel, const ambi_facts *facts,
         if (!fast->shape->may_decline) plain->shape = NULL;
     } else if (ambi_gpu_has_disjoint_body(facts)) {
         choose_general_entries(kernel, facts, entries);
+        if (way->flags & VARIANT_CHECKED) plain->shape = fast->shape = NULL;
     }
 }
 

@@ -23,10 +23,10 @@ static uint64_t lay_out(const ambi_launch *launch, ambi_shape_copies *copies) {
     const ambi_extent *extent = launch->scatter_extents;
     ambi_shape_copied *array = copies->arrays;
     for (const ambi_scatter_fact *fact = launch->facts->scatters; fact; fact = fact->next, extent++, array++) {
-        if (!extent->bytes || extent->is_guess || extent->bytes > AMBI_SHAPE_COPIES_BYTES) {
-            ambi_gpu_services->note_reason(
-                launch->kernel, "no private copies: %s does not start an allocation of its own of at most %d bytes",
-                launch->facts->pointers[fact->pointer].name, AMBI_SHAPE_COPIES_BYTES);
+        if (!extent->bytes || extent->bytes > AMBI_SHAPE_COPIES_BYTES) {
+            ambi_gpu_services->note_reason(launch->kernel,
+                                           "no private copies: %s has no allocation to itself of at most %d bytes",
+                                           launch->facts->pointers[fact->pointer].name, AMBI_SHAPE_COPIES_BYTES);
             return 0;
         }
         *array = (ambi_shape_copied){extent->start, (unsigned)extent->bytes, copies->stride};

@@ -28,6 +28,7 @@ enum {
     VARIANT_ELASTIC = 1 << 0,  /* Each iteration gets a team that suits its trips. `team` is then the smallest, 1. */
     VARIANT_OVERLAPS = 1 << 1, /* It is right for launches that are not disjoint too. */
     VARIANT_SHARED = 1 << 2,   /* Arrays of sums are kept in shared memory. */
+    VARIANT_CHECKED = 1 << 3,  /* It has only the private entry, which tests each place against the copies' bounds. */
     MAX_FIXED = 8
 };
 

@@ -6,9 +6,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* device/dialect.cuh and scatter.cuh; geometry.h with common.cuh and elements.cuh; and copies.cuh. */
+/* device/dialect.cuh and scatter.cuh; geometry.h with common.cuh and elements.cuh; copies.cuh and checked_copies.cuh.
+ */
 extern const unsigned char ambi_gpu_dialect_text[], ambi_gpu_scatter_text[], ambi_gpu_common_text[],
-    ambi_gpu_copies_text[];
+    ambi_gpu_copies_text[], ambi_gpu_checked_copies_text[];
 /* totals.cuh, device/team.cuh and lanes.cuh. */
 extern const unsigned char ambi_gpu_totals_text[], ambi_gpu_team_text[], ambi_gpu_lanes_text[];
 
@@ -52,7 +53,7 @@ static void write_variant_macros(FILE *out, const ambi_facts *facts, const varia
     fputc('\n', out);
 }
 
-static void write_copies(FILE *out, const ambi_facts *facts) {
+static void write_copies(FILE *out, const ambi_facts *facts, const variant *way) {
     static const char *const types[] = {
         [AMBI_NUMBER_I32] = "int",           [AMBI_NUMBER_U32] = "unsigned", [AMBI_NUMBER_I64] = "long",
         [AMBI_NUMBER_U64] = "unsigned long", [AMBI_NUMBER_F32] = "float",    [AMBI_NUMBER_F64] = "double"};
@@ -64,6 +65,7 @@ static void write_copies(FILE *out, const ambi_facts *facts) {
                 fact->operation);
     }
     fprintf(out, "\n%s", (const char *)ambi_gpu_copies_text);
+    if (way->flags & VARIANT_CHECKED) fputs((const char *)ambi_gpu_checked_copies_text, out);
 }
 
 static void write_entry(FILE *out, const ambi_kernel *kernel, const ambi_facts *facts, entry_kind kind,
@@ -74,7 +76,6 @@ static void write_entry(FILE *out, const ambi_kernel *kernel, const ambi_facts *
                                          [ENTRY_SECOND] = "AMBI_SHAPE_READ_LANES"};
     char name[ENTRY_NAME_BYTES];
     ambi_gpu_entry_name(kernel, kind, name);
-    if (kind == ENTRY_PRIVATE) write_copies(out, facts);
     fprintf(out, "#define AMBI_SHAPE_ENTRY %s\n#define AMBI_SHAPE_BODY %s\n#define AMBI_SHAPE_ITEMS %d\n", name,
             bodies[kind], self->items);
     fprintf(out, "#define AMBI_SHAPE_SHARES_LANES %d\n#define AMBI_SHAPE_PROMOTED(X)", self->shares_lanes);
@@ -132,13 +133,14 @@ ambi_status ambi_gpu_kernel_source(const ambi_kernel *kernel, const ambi_facts *
     size_t bytes = 0;
     ambi_gpu_choose_entries(kernel, facts, way, entries);
     if (way->team) AMBI_TRY(ambi_gpu_survey_teams(kernel, way, &teams));
-    AMBI_TRY(print_bodies(kernel, way, &entries[ENTRY_FAST], &bodies));
+    const bool is_checked = way->flags & VARIANT_CHECKED;
+    AMBI_TRY(print_bodies(kernel, way, &entries[is_checked ? ENTRY_PRIVATE : ENTRY_FAST], &bodies));
     FILE *out = open_memstream(&text, &bytes);
     bool written = out != NULL;
     if (out) {
         fputs((const char *)ambi_gpu_dialect_text, out);
         fputs((const char *)ambi_gpu_intrinsics_text, out);
-        if (facts->scatters) fputs((const char *)ambi_gpu_scatter_text, out);
+        if (facts->scatters) fprintf(out, "#define AMBI_CHECKS_COPIES %d\n%s", is_checked, ambi_gpu_scatter_text);
         if (facts->flags & AMBI_FACT_PRINTS) fputs((const char *)ambi_gpu_output_text, out);
         if (has_locals_in_slots(facts)) fprintf(out, "%s%s", ambi_gpu_slots_text, ambi_gpu_locals_text);
         if (way->team) write_team_dialect(out, way, &teams);
@@ -148,8 +150,11 @@ ambi_status ambi_gpu_kernel_source(const ambi_kernel *kernel, const ambi_facts *
         fputs((const char *)ambi_gpu_common_text, out);
         if (ambi_gpu_has_accumulators(kernel)) fputs((const char *)ambi_gpu_totals_text, out);
         if (way->team) write_team_macros(out, kernel, facts, way, &teams);
-        for (entry_kind kind = 0; kind < ENTRY_KINDS; kind++)
-            if (entries[kind].shape) write_entry(out, kernel, facts, kind, &entries[kind]);
+        for (entry_kind kind = 0; kind < ENTRY_KINDS; kind++) {
+            if (!entries[kind].shape) continue;
+            if (kind == ENTRY_PRIVATE) write_copies(out, facts, way);
+            write_entry(out, kernel, facts, kind, &entries[kind]);
+        }
         written = !ferror(out);
         written &= fclose(out) == 0 && text;
     }

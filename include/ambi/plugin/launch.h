@@ -13,8 +13,8 @@ enum { AMBI_MAX_SCATTERS = 8 };
 typedef struct ambi_extent {
     void *start;
     size_t bytes;
-    /* The pointer lies in it, but may have been shifted there from another array, as `x - first` can be. Rely on it
-     * only after seeing an iteration of this launch change it. */
+    /* The pointer lies in it, but may have been shifted there from another array, as `x - first` can be. Test each
+     * address against it, or rely on it only after seeing an iteration of this launch change it. */
     bool is_guess;
 } ambi_extent;
 

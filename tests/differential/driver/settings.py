@@ -45,7 +45,7 @@ SETTINGS = (
     Setting('openmp/plain', {'AMBI_SHAPE': 'plain', 'OMP_NUM_THREADS': '5'}, 6, ('stepwise',)),
     Setting('openmp/auto', {'OMP_NUM_THREADS': '4'}, 6),
     Setting('strict/auto', {}, 3, most_items=100),
-    Setting('cuda/fast', {'AMBI_SHAPE': 'fast'}, 7, ('wide', 'tiled', 'folds', 'flat', 'private')),
+    Setting('cuda/fast', {'AMBI_SHAPE': 'fast'}, 7, ('wide', 'tiled', 'folds', 'flat', 'private', 'private-checked')),
     Setting('cuda/plain', {'AMBI_SHAPE': 'plain'}, 2, ('plain', 'plain-folds'), most_items=300000),
     Setting('cuda/auto', {}, 4, is_default=False),
     *map(_variant, VARIANTS),
