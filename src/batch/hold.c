@@ -3,7 +3,8 @@
 
 #include <stdlib.h>
 
-enum { LONG_SEQUENCE = 192, MAX_PAYLOAD_BYTES = 4096, FREED_SHARE = 32, LONE_BATCHES = 4 };
+enum { LONG_SEQUENCE = 192, MAX_PAYLOAD_BYTES = 4096, LONE_BATCHES = 4 };
+enum { FREED_SHARE = 32, FREED_ARRAYS = 4, FEW_FREED_BYTES = 64 << 20 };
 
 static ambi_status begin(ambi_stream *stream) {
     batch *self = ambi_batch_of(stream);
@@ -121,12 +122,21 @@ ambi_status ambi_batch_hold(ambi_stream *stream, const work *item, bool *is_held
     return status;
 }
 
+/* A held free keeps its memory in use. A node's ranks share the CPU's, so the limit also follows the arrays' size. */
+static bool has_room_to_free(const batch *self, size_t bytes) {
+    size_t largest = bytes;
+    for (size_t f = 0; f < self->free_count; f++)
+        if (self->frees[f].about.bytes > largest) largest = self->frees[f].about.bytes;
+    const size_t total = self->free_bytes + bytes;
+    return self->free_count < MAX_HELD_FREES && (total <= FEW_FREED_BYTES || total <= FREED_ARRAYS * largest) &&
+           total <= self->stream->device->properties.total_memory / FREED_SHARE;
+}
+
 bool ambi_batch_hold_free(ambi_stream *stream, const allocation *taken) {
     batch *self = known_batch(stream);
     if (!self || !atomic_load(&self->is_holding)) return false;
     pthread_mutex_lock(&self->lock);
-    const bool is_held = self->count && self->free_count < MAX_HELD_FREES &&
-                         self->free_bytes + taken->about.bytes <= stream->device->properties.total_memory / FREED_SHARE;
+    const bool is_held = self->count && has_room_to_free(self, taken->about.bytes);
     if (is_held) {
         self->frees[self->free_count++] = *taken;
         self->free_bytes += taken->about.bytes;

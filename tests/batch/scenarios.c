@@ -233,6 +233,18 @@ static void runs_short(void) {
     ambi_free(NULL, small), ambi_free(NULL, most);
 }
 
+/* Held frees keep only a few temporaries alive. */
+static void temporaries(void) {
+    enum { BYTES = 20 << 20 };
+    struct rusage before, after;
+    getrusage(RUSAGE_SELF, &before);
+    AMBI_CHECK(ambi_batch_begin(NULL));
+    for (int t = 0; t < 20; t++) ambi_free(NULL, zeros(BYTES));
+    AMBI_CHECK(ambi_batch_end(NULL));
+    getrusage(RUSAGE_SELF, &after);
+    printf("at once %ld\n", (after.ru_maxrss - before.ru_maxrss) / (BYTES >> 10));
+}
+
 /* The first launch of `smooth` fails when it is released, if there is no compiler. */
 static void fails_late(void) {
     AMBI_BATCH(NULL);
@@ -248,9 +260,10 @@ int main(int argc, char **argv) {
     static const struct {
         const char *name;
         void (*run)(void);
-    } scenarios[] = {SCENARIO(doubts),  SCENARIO(steps),      SCENARIO(recorded_steps), SCENARIO(million),
-                     SCENARIO(threads), SCENARIO(exits),      SCENARIO(never_repeats),  SCENARIO(frees_elsewhere),
-                     SCENARIO(forks),   SCENARIO(fails_late), SCENARIO(unloads),        SCENARIO(runs_short)};
+    } scenarios[] = {SCENARIO(doubts),     SCENARIO(steps),      SCENARIO(recorded_steps), SCENARIO(million),
+                     SCENARIO(threads),    SCENARIO(exits),      SCENARIO(never_repeats),  SCENARIO(frees_elsewhere),
+                     SCENARIO(forks),      SCENARIO(fails_late), SCENARIO(unloads),        SCENARIO(runs_short),
+                     SCENARIO(temporaries)};
     size_t s = 0;
     while (argc == 2 && s < sizeof scenarios / sizeof *scenarios && strcmp(argv[1], scenarios[s].name) != 0) s++;
     if (argc != 2 || s == sizeof scenarios / sizeof *scenarios) return 2;
