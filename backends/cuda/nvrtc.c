@@ -40,6 +40,12 @@ nvrtc_output ambi_cuda_nvrtc_output(const nvrtc_library *self, int target) {
     return (nvrtc_output){nearest, takes_ptx && nearest != target};
 }
 
+int ambi_gpu_oldest_driver(const gpu_compiler *compiler, int target) {
+    return ambi_cuda_nvrtc_output(compiler, target).is_ptx ? compiler->version : compiler->version / 1000 * 1000;
+}
+
+bool ambi_gpu_driver_is_before(int version) { return ambi_cuda_driver.version && ambi_cuda_driver.version < version; }
+
 /* NVRTC opens this by its bare name, which fails if its folder is not on the loader's path. */
 static void open_builtins(void *inside, int major, int minor) {
     Dl_info info;

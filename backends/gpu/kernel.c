@@ -14,7 +14,7 @@ typedef struct recipe {
     const ambi_kernel *kernel;
     char *source;
     ambi_backend_device *device;
-    bool is_cache_wrong; /* It has an entry that this driver cannot load, as from a later toolkit. */
+    bool is_cache_wrong; /* It has an entry that this driver fails to load. */
 } recipe;
 
 static gpu_result load_image(const recipe *r, const void *image, gpu_module **module) {

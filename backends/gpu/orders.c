@@ -39,10 +39,25 @@ compile_order *ambi_gpu_order(const ambi_kernel *kernel, const char *source, int
 
 compile_order *ambi_gpu_order_copy(const compile_order *order) { return make_order(&order->asked); }
 
+/* An entry is the code, and then the oldest driver that loads it. Nodes with different drivers may share a cache. */
 gpu_image ambi_gpu_order_cached(const compile_order *order) {
-    gpu_image found = {NULL, 0};
-    found.data = ambi_gpu_services->cache_load(order->key, &found.bytes);
-    return found;
+    size_t bytes = 0;
+    int oldest = 0;
+    char *entry = ambi_gpu_services->cache_load(order->key, &bytes);
+    if (entry && bytes > sizeof oldest) {
+        memcpy(&oldest, entry + bytes - sizeof oldest, sizeof oldest);
+        if (!ambi_gpu_driver_is_before(oldest)) return (gpu_image){entry, bytes - sizeof oldest};
+    }
+    free(entry);
+    return (gpu_image){NULL, 0};
+}
+
+static bool store(const compile_order *order, gpu_image *image, int oldest) {
+    char *entry = realloc(image->data, image->bytes + sizeof oldest);
+    if (!entry) return false;
+    image->data = entry;
+    memcpy(entry + image->bytes, &oldest, sizeof oldest);
+    return ambi_gpu_services->cache_store(order->key, entry, image->bytes + sizeof oldest);
 }
 
 bool ambi_gpu_order_is_cached(const compile_order *order) {
@@ -63,6 +78,6 @@ ambi_status ambi_gpu_order_run(const gpu_compiler *compiler, const compile_order
     AMBI_TRY(ambi_gpu_gate_compile(compiler, &order->asked, made));
     ambi_gpu_services->log("compiled kernel %s for %s%d", order->asked.name, ambi_gpu_target_prefix,
                            order->asked.target);
-    *stored = ambi_gpu_services->cache_store(order->key, made->data, made->bytes);
+    *stored = store(order, made, ambi_gpu_oldest_driver(compiler, order->asked.target));
     return AMBI_OK;
 }

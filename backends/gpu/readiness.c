@@ -58,7 +58,8 @@ ambi_status ambi_gpu_slot_check_kernels(int ordinal) {
     if (status == AMBI_OK || !is_any_kernel_cached(found.target)) return status;
     if (!found.missing) return AMBI_OK;
     /* Someone meant this node to use its GPU. */
-    ambi_gpu_services->warn("%s:%d is passed over: no %s here compiles for it, and kernel %s is not in the cache; "
+    ambi_gpu_services->warn("%s:%d is passed over: no %s here compiles for it, and kernel %s is not in the cache "
+                            "in a form that this driver loads; "
                             "`ambi compile` adds all of a program's kernels",
                             ambi_gpu_backend_name, ordinal, ambi_gpu_compiler_name, found.missing);
     return status;

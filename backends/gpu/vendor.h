@@ -183,6 +183,10 @@ ambi_status ambi_gpu_compiler_open(int target, const gpu_compiler **compiler);
 /* The list rises, and ends with 0. */
 const int *ambi_gpu_compiler_targets(const gpu_compiler *compiler);
 
+/* The oldest driver that loads the compiler's code for the target; and whether this one is older, if there is one. */
+int ambi_gpu_oldest_driver(const gpu_compiler *compiler, int target);
+bool ambi_gpu_driver_is_before(int version);
+
 /* Each operation rounded as C has it; with products and sums fused; or with all the vendor's approximations too. */
 typedef enum gpu_arithmetic { GPU_EXACT, GPU_CONTRACTED, GPU_FAST } gpu_arithmetic;
 

@@ -2,7 +2,11 @@
 #include "fallback.h"
 
 #include "core/allocations.h"
+#include "core/compile.h"
 #include "core/transfer.h"
+
+/* It is in this file so that a static link which needs it has the kernels. */
+ambi_kernel *const *ambi_algorithm_kernels_(void) { return ambi_own_kernels(); }
 
 static bool has_algorithms(const ambi_stream *stream) {
     return !stream->table->has_algorithms || stream->table->has_algorithms(stream->device->own);

@@ -3,6 +3,8 @@
 #ifndef AMBI_ALGORITHM_FALLBACK_H
 #define AMBI_ALGORITHM_FALLBACK_H
 
+#include "core/own_kernels.h"
+
 #include <ambi/algorithm.h>
 
 /* Checked arguments, with a count above 0. */

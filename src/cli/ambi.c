@@ -12,7 +12,7 @@
 const char command_name[] = "ambi";
 
 static const char help[] = "Usage: ambi info [--json]\n"
-                           "       ambi compile [--arch 80,90] [--kernel NAME] [--source] PROGRAM...\n"
+                           "       ambi compile [--arch 80,90] [--algorithms] [--kernel NAME] [--source] PROGRAM...\n"
                            "       ambi --help | --version\n"
                            "\n"
                            "info     Lists the backends, the devices and the AMBI_ variables, marks the device that\n"
@@ -21,6 +21,7 @@ static const char help[] = "Usage: ambi info [--json]\n"
                            "compile  Compiles every kernel of PROGRAM and of the shared libraries that it links into\n"
                            "         the cache. It needs no GPU, and does not run PROGRAM.\n"
                            "           --arch LIST    these compute capabilities only, not all that NVRTC knows\n"
+                           "           --algorithms   also ambi's own kernels for scans, sorts and compactions\n"
                            "           --kernel NAME  this kernel only; it may be given several times\n"
                            "           --source       print the CUDA C++ that NVRTC would get, and compile nothing\n"
                            "\n"

@@ -22,7 +22,7 @@ typedef struct job {
     ambi_kernel **kernels;
     size_t kernel_count;
     bool is_incomplete; /* A file that may hold kernels could not be read. */
-    bool prints_source;
+    bool prints_source, takes_algorithms;
 } job;
 
 /* "90", "9.0" and "sm_90" are all 90. */
@@ -51,6 +51,12 @@ static const char *resolve(const char *path) {
     return resolved ? keep(resolved) : path;
 }
 
+static void add_kernel(job *self, ambi_kernel *kernel) {
+    if (self->names.count && !has_word(self->names, kernel->name)) return;
+    self->kernels = (ambi_kernel **)grow((void *)self->kernels, self->kernel_count, sizeof(ambi_kernel *));
+    self->kernels[self->kernel_count++] = kernel;
+}
+
 /* Returns false if it cannot be read. */
 static bool add_file(job *self, const char *path, contents *found) {
     const char *problem = read_image(path, found);
@@ -63,11 +69,7 @@ static bool add_file(job *self, const char *path, contents *found) {
         die("%s is of ambi %.32s, and this is ambi %s; use that one's command", path, found->release, ambi_version());
     if (has_word(self->seen, resolve(path))) return true;
     add_word(&self->seen, resolve(path));
-    for (size_t k = 0; k < found->count; k++) {
-        if (self->names.count && !has_word(self->names, found->kernels[k].name)) continue;
-        self->kernels = (ambi_kernel **)grow((void *)self->kernels, self->kernel_count, sizeof(ambi_kernel *));
-        self->kernels[self->kernel_count++] = &found->kernels[k];
-    }
+    for (size_t k = 0; k < found->count; k++) add_kernel(self, &found->kernels[k]);
     return true;
 }
 
@@ -241,6 +243,8 @@ static int read_arguments(char **arguments, job *self, words *programs) {
             takes_options = false;
         } else if (strcmp(word, "--source") == 0) {
             self->prints_source = true;
+        } else if (strcmp(word, "--algorithms") == 0) {
+            self->takes_algorithms = true;
         } else if ((value = take_value(&arguments, "--kernel"))) {
             if (!*value) return usage_error("--kernel takes a kernel's name");
             add_word(&self->names, value);
@@ -271,6 +275,8 @@ int run_compile(char **arguments) {
     bool any = false;
     for (size_t p = 0; p < programs.count; p++) any |= add_program(&self, programs.at[p]);
     if (!any) return EXIT_FAILURE;
+    for (ambi_kernel *const *each = ambi_algorithm_kernels_(); self.takes_algorithms && *each; each++)
+        add_kernel(&self, *each);
     require_named_kernels(&self);
     if (ambi_kernel_compile_(NULL, BACKEND, NULL, NULL) != AMBI_OK) die("%s", last_failure());
     const size_t failed = self.prints_source ? print_all(&self) : compile_all(&self);

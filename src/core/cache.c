@@ -29,7 +29,7 @@ typedef struct header {
     uint64_t key_bytes, data_bytes, checksum;
 } header;
 
-static const char version[32] = "ambi " PACKAGE_VERSION " cache 1";
+static const char version[32] = "ambi " PACKAGE_VERSION " cache 2";
 
 /* Each step is one to one in the state and in the word, so a change within one word always shows. */
 static uint64_t hash(uint64_t state, const void *data, size_t bytes) {
@@ -101,6 +101,8 @@ static void *read_entry(FILE *file, const char *key, const place *at, size_t *by
 static FILE *open_entry(const char *folder, const char *path) {
     static atomic_flag warned = ATOMIC_FLAG_INIT;
     const int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (descriptor < 0 && errno == EACCES && !atomic_flag_test_and_set(&warned))
+        ambi_warn("the kernel cache %s cannot be read: %s", folder, strerror(errno));
     if (descriptor < 0) return NULL;
     const bool is_trusted = ambi_cache_trusts(folder, descriptor);
     FILE *file = is_trusted ? fdopen(descriptor, "rb") : NULL;

@@ -14,4 +14,7 @@ AMBI_API ambi_status ambi_kernel_compile_(ambi_kernel *kernel, const char *backe
 /* Checks the kernel, and gives what the backend would compile for it. The caller frees that. */
 AMBI_API ambi_status ambi_kernel_print_(ambi_kernel *kernel, const char *backend_name, char **source);
 
+/* The kernels of the scans, sorts and compactions. The list ends with null. */
+AMBI_API ambi_kernel *const *ambi_algorithm_kernels_(void);
+
 #endif

@@ -6,6 +6,7 @@
 #include "host/host.h"
 #include "kernel.h"
 #include "overlap.h"
+#include "own_kernels.h"
 #include "range.h"
 
 #include <ambi/kernel.h>
@@ -155,6 +156,8 @@ ambi_status ambi_kernel_launch_(ambi_stream *stream, const ambi_range *range, am
     uint64_t modes = ambi_float_modes_save(); /* A backend's timings and estimates would raise flags. */
     ambi_status status = ambi_stream_begin(&stream, "ambi_for_each");
     if (status == AMBI_OK) status = check_launch(stream, range, kernel, arguments);
+    if (status == AMBI_ERROR_COMPILE && ambi_is_own_kernel(kernel))
+        ambi_fail_append("; this kernel is for a scan, sort or compaction, and needs `ambi compile --algorithms`");
     ambi_float_modes_leave(modes);
     return ambi_stream_end(stream, status);
 }

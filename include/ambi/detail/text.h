@@ -47,7 +47,7 @@ _Static_assert(_Alignof(ambi_kernel) == _Alignof(void *), "ambi: include ambi.h 
 
 /* The library's own kernels are not among the program's. */
 #ifdef AMBI_LIBRARY_
-#define AMBI_REGISTER_(k)
+#define AMBI_REGISTER_(k) AMBI_CONSTRUCTOR_ ambi_register_##k(void) { ambi_own_kernel_add(&ambi_descriptor_##k); }
 #else
 #define AMBI_REGISTER_(k)                                                                         \
     AMBI_CONSTRUCTOR_ ambi_register_##k(void) {                                                   \
