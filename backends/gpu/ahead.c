@@ -16,7 +16,7 @@ static void order_likeliest(const ambi_kernel *kernel, const ambi_facts *facts, 
     visit *self = context;
     variant_list guesses = {.count = 1};
     char *source = NULL;
-    if (has_inner_loops(facts) && ambi_gpu_list_guesses(kernel, &guesses) != AMBI_OK) return;
+    if (has_inner_loops(facts) && ambi_gpu_list_guesses(kernel, facts, &guesses) != AMBI_OK) return;
     if (ambi_gpu_kernel_source(kernel, facts, &guesses.items[0], &source) != AMBI_OK) return;
     self->order = ambi_gpu_order(kernel, source, self->target);
     free(source);

@@ -48,16 +48,10 @@ static bool plans_entry(pending_launch *p, const loaded_kernel *kernel, entry_ki
 static bool takes_entry(pending_launch *p, const loaded_kernel *kernel, entry_kind kind) {
     if (!plans_entry(p, kernel, kind)) return false;
     const variant *way = &kernel->way;
-    const bool is_named = (kind == ENTRY_FAST && (way->team || way->shape)) || way->flags & VARIANT_CHECKED;
+    const bool is_named =
+        (kind == ENTRY_FAST && (way->team || way->shape)) || (kind == ENTRY_PRIVATE && way->flags & VARIANT_CHECKED);
     ambi_gpu_note_entry(p->plan.launch, kernel, kind, is_named ? kernel->name : p->plan.entry->shape->name[kind]);
     return true;
-}
-
-static bool has_guessed_extent(const ambi_launch *launch) {
-    const ambi_extent *extent = launch->scatter_extents;
-    for (const ambi_scatter_fact *fact = launch->facts->scatters; fact; fact = fact->next)
-        if (extent++->is_guess) return true;
-    return false;
 }
 
 /* Null if it cannot be had, as on a node with no compiler. */
@@ -76,7 +70,7 @@ static const loaded_kernel *checked_variant(const pending_launch *p) {
 
 /* The checked variant is compiled only for a launch that would gain from copies. */
 static bool takes_private_entry(pending_launch *p, const loaded_kernel *kernel) {
-    if (kernel->entries[ENTRY_PRIVATE].shape && has_guessed_extent(p->plan.launch))
+    if (kernel->entries[ENTRY_PRIVATE].shape && ambi_gpu_has_guessed_extent(p->plan.launch))
         kernel = plans_entry(p, kernel, ENTRY_PRIVATE) ? checked_variant(p) : NULL;
     return kernel && takes_entry(p, kernel, ENTRY_PRIVATE);
 }

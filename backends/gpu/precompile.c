@@ -8,7 +8,7 @@
 
 static ambi_status list_guesses(const ambi_kernel *kernel, const ambi_facts *facts, variant_list *guesses) {
     *guesses = (variant_list){.count = 1};
-    return has_inner_loops(facts) ? ambi_gpu_list_guesses(kernel, guesses) : AMBI_OK;
+    return has_inner_loops(facts) ? ambi_gpu_list_guesses(kernel, facts, guesses) : AMBI_OK;
 }
 
 typedef struct target_list {

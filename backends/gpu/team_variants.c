@@ -24,15 +24,23 @@ static uint32_t team_of(uint64_t threads) {
     return threads >= AMBI_SHAPE_LARGEST_TEAM ? AMBI_SHAPE_LARGEST_TEAM : threads ? 1U << bit_length(threads - 1) : 1;
 }
 
+/* What teams need to have private copies in this launch, or 0 if they cannot. */
+static uint32_t flags_for_copies(const ambi_launch *launch, const ambi_teams *teams) {
+    if (!(teams->flags & AMBI_TEAMS_SCATTER) || !launch->disjoint || !ambi_gpu_copied_elements(launch)) return 0;
+    return VARIANT_PRIVATE | (ambi_gpu_has_guessed_extent(launch) ? VARIANT_CHECKED : 0);
+}
+
 uint64_t ambi_gpu_team_class(const ambi_launch *launch, const prospects *known) {
+    const uint32_t copies = flags_for_copies(launch, &known->teams);
     uint64_t key = 0;
     for (uint64_t left = known->teams.bounds; left; left &= left - 1)
         key = key * 67 + bit_length(ambi_gpu_integer_bits(launch, __builtin_ctzll(left)));
+    key = key * 4 + (copies & VARIANT_CHECKED ? 2 : copies != 0);
     return key * 16 + (launch->block ? bit_length(team_of((uint64_t)launch->block)) : 0);
 }
 
 static variant with_team(uint32_t team, uint32_t flags) {
-    return team > 1 ? (variant){.team = team, .flags = flags & VARIANT_OVERLAPS} : general;
+    return team > 1 ? (variant){.team = team, .flags = flags} : general;
 }
 
 /* `teams` is as a team of BLOCK has it. `room` is the threads that each iteration must have for the range to fill the
@@ -80,8 +88,28 @@ static bool force(const ambi_launch *launch, uint32_t flags, prospects *found) {
     return name || launch->block;
 }
 
+static bool leaves_room_for_copies(const ambi_teams *teams) {
+    return teams->shared_bytes + teams->scratch_bytes <= ambi_gpu_team_room(VARIANT_PRIVATE);
+}
+
+static uint32_t choose_copies(const ambi_launch *launch, const ambi_teams *teams, uint64_t processors) {
+    const uint32_t flags = flags_for_copies(launch, teams);
+    const uint64_t count = (uint64_t)launch->span.count;
+    uint64_t operations = 0;
+    if (!flags && teams->flags & AMBI_TEAMS_SCATTER) ambi_gpu_explain_no_copies(launch);
+    if (!flags) return 0;
+    if (!leaves_room_for_copies(teams)) {
+        ambi_gpu_services->note_reason(launch->kernel, "no private copies: a team's locals take over %u bytes",
+                                       ambi_gpu_team_room(VARIANT_PRIVATE));
+        return 0;
+    }
+    const bool is_repaid = !teams->trips || __builtin_mul_overflow(count, teams->trips, &operations) ||
+                           ambi_gpu_repays_copies(launch, operations, count < processors ? count : processors);
+    return is_repaid || ambi_gpu_services->variable("AMBI_SHAPE") ? flags : 0;
+}
+
 ambi_status ambi_gpu_find_team_prospects(const ambi_launch *launch, uint64_t processors, prospects *found) {
-    const uint32_t flags = launch->disjoint ? 0 : VARIANT_OVERLAPS;
+    uint32_t flags = launch->disjoint ? 0 : VARIANT_OVERLAPS;
     variant probe = with_team(BLOCK, flags);
     ambi_teams sized;
     AMBI_TRY(ambi_gpu_survey_teams(launch->kernel, &probe, &found->teams));
@@ -93,6 +121,7 @@ ambi_status ambi_gpu_find_team_prospects(const ambi_launch *launch, uint64_t pro
         AMBI_TRY(ambi_gpu_survey_teams(launch->kernel, &probe, &sized));
         found->teams.trips = sized.trips;
     }
+    found->team_flags = flags |= choose_copies(launch, &found->teams, processors);
     found->guess = guess(&found->teams, divide_up(THREADS_TO_FILL * processors, (uint64_t)launch->span.count), flags);
     /* No one size beats elastic teams by much, and one that suited today's data could be a hundred times slower on the
      * next. */
@@ -126,15 +155,20 @@ void ambi_gpu_list_team_rivals(const prospects *known, const variant *best, cons
     for (size_t s = 0; s < sizeof sizes / sizeof *sizes; s++) {
         variant way = *constants;
         way.team = sizes[s];
+        way.flags = known->team_flags;
         if (!way.team || way.team > AMBI_SHAPE_LARGEST_TEAM) continue;
         if (known->teams.trips && way.team / 2 >= known->teams.trips) continue;
         if (way.team == 2 && known->teams.flags & AMBI_TEAMS_FOLD) continue; /* Its lanes do not fit in registers. */
         if (way.team == 1 && bytes_when_alone(&known->teams) > MOST_STACK_BYTES) continue;
         add_variant(rivals, way.team == 1 ? general : way);
     }
+    /* Copies leave room for fewer threads, which a loop that seldom scatters may need more. */
+    variant without_copies = *best;
+    without_copies.flags &= ~(uint32_t)(VARIANT_PRIVATE | VARIANT_CHECKED);
+    if (best->flags & VARIANT_PRIVATE) add_variant(rivals, without_copies);
 }
 
-ambi_status ambi_gpu_list_guesses(const ambi_kernel *kernel, variant_list *guesses) {
+ambi_status ambi_gpu_list_guesses(const ambi_kernel *kernel, const ambi_facts *facts, variant_list *guesses) {
     static const uint64_t lengths[] = {ALONE_TRIPS, QUARTER_TRIPS, 1 << 10, 1 << 13, 1 << 15};
     ambi_teams teams, overlapping;
     AMBI_TRY(ambi_gpu_survey_teams(kernel, &(variant){.team = BLOCK}, &teams));
@@ -142,9 +176,13 @@ ambi_status ambi_gpu_list_guesses(const ambi_kernel *kernel, variant_list *guess
     guesses->count = 0;
     add_variant(guesses, guess(&teams, 1, 0));
     add_variant(guesses, guess(&overlapping, 1, VARIANT_OVERLAPS));
+    const bool may_copy =
+        teams.flags & AMBI_TEAMS_SCATTER && leaves_room_for_copies(&teams) && ambi_gpu_may_have_copies(kernel, facts);
+    if (may_copy) add_variant(guesses, guess(&teams, 1, VARIANT_PRIVATE));
     for (size_t l = 0; teams.bounds && l < sizeof lengths / sizeof *lengths; l++) {
         teams.trips = lengths[l];
         add_variant(guesses, guess(&teams, 1, 0));
+        if (may_copy) add_variant(guesses, guess(&teams, 1, VARIANT_PRIVATE));
     }
     return AMBI_OK;
 }

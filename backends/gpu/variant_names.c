@@ -11,10 +11,13 @@ static const char *const shapes[SHAPE_KINDS] = {
 /* A precision of 0 prints nothing for the number 0. */
 void ambi_gpu_name_variant(const variant *way, char *name, size_t bytes) {
     const char *constants = way->fixed ? "-constants" : "";
+    const char *copies = way->flags & VARIANT_CHECKED   ? "-private-checked"
+                         : way->flags & VARIANT_PRIVATE ? "-private"
+                                                        : "";
     if (way->flags & VARIANT_ELASTIC)
-        snprintf(name, bytes, "elastic");
+        snprintf(name, bytes, "elastic%s", copies);
     else if (way->team)
-        snprintf(name, bytes, "team%u%s", way->team, constants);
+        snprintf(name, bytes, "team%u%s%s", way->team, constants, copies);
     else if (way->flags & VARIANT_CHECKED)
         snprintf(name, bytes, "private-checked");
     else if (!way->shape)

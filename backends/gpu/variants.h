@@ -20,6 +20,7 @@ typedef struct prospects {
     variant spelt_out;   /* Without teams: the general variant, as one that names its shape. */
     uint64_t integers;   /* Those that may be fixed, numbered as in `variant`. */
     uint64_t processors; /* The device's. */
+    uint32_t team_flags; /* Those that suit the class's teams. */
     bool is_forced_with_constants;
     bool has_no_rivals;   /* As when ambi_block or AMBI_SHAPE has chosen. */
     bool depends_on_data; /* So a choice from an earlier run is only where this one starts. */
@@ -53,7 +54,7 @@ void ambi_gpu_list_rivals(const ambi_launch *launch, const prospects *known, con
 
 /* The guesses that `ambi compile` puts in the cache; and all that any run may have left there, which take any launch.
  */
-ambi_status ambi_gpu_list_guesses(const ambi_kernel *kernel, variant_list *guesses);
+ambi_status ambi_gpu_list_guesses(const ambi_kernel *kernel, const ambi_facts *facts, variant_list *guesses);
 void ambi_gpu_list_fallbacks(const variant *wanted, variant_list *fallbacks);
 
 /* Sets `way` to fix those of `integers` that it has room for, as the launch has them. */

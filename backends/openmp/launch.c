@@ -29,10 +29,12 @@ typedef struct sharing {
 } sharing;
 
 /* What a kernel with open-ended loops cost last time is kept in its `own` pointer: picoseconds an item, plus 1. */
-static double remembered_seconds(const ambi_launch *launch) {
+static double seconds_or(const ambi_launch *launch, double otherwise) {
     uintptr_t kept = (uintptr_t)__atomic_load_n(launch->own, __ATOMIC_RELAXED);
-    return kept ? (double)(kept - 1) * 1e-12 * (double)launch->span.count : 1;
+    return kept ? (double)(kept - 1) * 1e-12 * (double)launch->span.count : otherwise;
 }
+
+static double remembered_seconds(const ambi_launch *launch) { return seconds_or(launch, 1); }
 
 static void remember_seconds(const ambi_launch *launch, double seconds) {
     double picoseconds = seconds * 1e12 / (double)launch->span.count;
@@ -110,18 +112,28 @@ static void run_share_privately(void *context, int thread, int threads) {
     ambi_openmp_copies_close(self->copies);
 }
 
+static void run_share_without_atomics(void *context, int thread, int threads) {
+    sharing *self = context;
+    self->job->launch->kernel->set_private(1);
+    run_units(self, NULL, thread, threads);
+    self->job->launch->kernel->set_private(0);
+}
+
 static void run_team(sharing *self, int threads) {
+    const ambi_launch *launch = self->job->launch;
     private_copies copies;
-    const bool has_copies = ambi_openmp_copies_take(&copies, self->job, &self->first, threads);
+    const bool has_copies = ambi_openmp_copies_take(&copies, self->job, &self->first, threads, seconds_or(launch, 0));
     atomic_init(&self->next, self->first);
     if (!has_copies) {
-        if (self->first || self->timed || self->grain || self->cursors)
+        if (ambi_openmp_atomics_are_local(launch))
+            ambi_openmp_team(threads, run_share_without_atomics, self);
+        else if (self->first || self->timed || self->grain || self->cursors)
             ambi_openmp_team(threads, run_share, self);
         else
             ambi_openmp_team(threads, run_equal_share, self->job);
         return;
     }
-    ambi_openmp_services->note_variant(self->job->launch->kernel, "private");
+    ambi_openmp_services->note_variant(launch->kernel, "private");
     self->copies = &copies;
     ambi_openmp_team(threads, run_share_privately, self);
     self->copies = NULL;
@@ -175,7 +187,8 @@ static void share(ambi_job *job) {
 
 static ambi_status run(const ambi_launch *launch, int threads) {
     const ambi_facts *facts = launch->facts;
-    if (threads == 1) return ambi_openmp_services->run_on_host(launch, facts->scatters ? run_alone : NULL, 1);
+    const bool may_spare_atomics = facts->scatters || ambi_openmp_atomics_are_local(launch);
+    if (threads == 1) return ambi_openmp_services->run_on_host(launch, may_spare_atomics ? run_alone : NULL, 1);
     bool heavy = facts->flags & AMBI_FACT_UNBOUNDED || facts->cost >= HEAVY_ITEM_COST;
     return ambi_openmp_services->run_on_host(launch, share, heavy ? (int64_t)UNITS_A_THREAD * threads : 1);
 }

@@ -12,9 +12,13 @@
 #include <string.h>
 
 enum {
-    MEMORY_SHARE = 16,  /* All copies together take at most this fraction of the host's memory. */
-    BYTES_AN_ITEM = 32, /* Clearing and combining so many takes about as long as an atomic operation. */
-    FEWEST_ITEMS = 256,
+    MEMORY_SHARE = 16,           /* All copies together take at most this fraction of the host's memory. */
+    BYTES_AN_ITEM = 32,          /* Clearing and combining so many takes about as long as an atomic operation. */
+    FEWEST_ITEMS = 256,          /* Of the least cost. */
+    BYTES_A_MICROSECOND = 16000, /* That are cleared and combined. */
+    /* Until a kernel with open-ended loops has been timed, they count for so many trips, up to so many bytes. */
+    UNKNOWN_TRIPS = 256,
+    UNTIMED_BYTES = 64 << 10,
     TRIED_SHARE = 256, /* Guesses are given up once a step through the range exceeds this fraction of it. */
     PARALLEL_BYTES = 256 << 10,
     STRIP = 512 /* Elements that are combined at a time. */
@@ -155,15 +159,37 @@ static void keep_memory(private_copies *self) {
     release(ambi_sanitizer_acquire(atomic_exchange(&kept, self->memory)));
 }
 
+static int count_atomic_arrays(const ambi_facts *facts) {
+    int arrays = 0;
+    for (uint32_t p = 0; p < facts->pointer_count; p++) arrays += (facts->pointers[p].use & AMBI_USE_ATOMIC) != 0;
+    return arrays;
+}
+
+bool ambi_openmp_atomics_are_local(const ambi_launch *launch) {
+    const uint32_t flags = launch->facts->flags;
+    return flags & AMBI_FACT_ATOMICS && !(flags & (AMBI_FACT_INDIRECT_READS | AMBI_FACT_INDIRECT_WRITES)) &&
+           !count_atomic_arrays(launch->facts) && launch->kernel->set_private;
+}
+
+/* The most bytes of copies that a thread's share of the launch repays. */
+static uint64_t bytes_repaid(const ambi_launch *launch, int threads, double seconds) {
+    const ambi_facts *facts = launch->facts;
+    const double items = (double)launch->span.count, each = BYTES_AN_ITEM + facts->cost / 2.0;
+    double bytes = items * each / threads;
+    if (facts->flags & AMBI_FACT_UNBOUNDED)
+        bytes = ambi_max(bytes, seconds > 0 ? seconds * 1e6 * BYTES_A_MICROSECOND / threads
+                                            : ambi_min(bytes * UNKNOWN_TRIPS, UNTIMED_BYTES));
+    else if (items * each < FEWEST_ITEMS * BYTES_AN_ITEM)
+        return 0;
+    return (uint64_t)ambi_min(bytes, (double)(SIZE_MAX / 4) / threads);
+}
+
 /* A copy is aligned as its array is. Each thread's are a multiple of AMBI_ALIGNMENT, so they share no cache line. */
-bool ambi_openmp_copies_take(private_copies *self, ambi_job *job, int64_t *first, int threads) {
+bool ambi_openmp_copies_take(private_copies *self, ambi_job *job, int64_t *first, int threads, double seconds) {
     const ambi_launch *launch = job->launch;
     const ambi_scatter_fact *fact = launch->facts->scatters;
-    if (!fact || launch->span.count < FEWEST_ITEMS) return false;
-    uint64_t repaid = 0;
-    if (__builtin_mul_overflow(launch->span.count / threads, BYTES_AN_ITEM + launch->facts->cost / 2, &repaid))
-        repaid = UINT64_MAX;
-    if (repaid > SIZE_MAX / 2 / (size_t)threads) repaid = SIZE_MAX / 2 / (size_t)threads;
+    const uint64_t repaid = fact ? bytes_repaid(launch, threads, seconds) : 0;
+    if (!repaid) return false;
 
     *self = (private_copies){.launch = launch};
     for (int s = 0; fact && s < AMBI_MAX_SCATTERS; fact = fact->next, s++) {
@@ -178,10 +204,7 @@ bool ambi_openmp_copies_take(private_copies *self, ambi_job *job, int64_t *first
         self->arrays[self->array_count++] = (copied_array){fact, extent, place};
         self->stride = (place + extent.bytes) / AMBI_ALIGNMENT * AMBI_ALIGNMENT + AMBI_ALIGNMENT;
     }
-    int atomic_arrays = 0;
-    for (uint32_t p = 0; p < launch->facts->pointer_count; p++)
-        atomic_arrays += (launch->facts->pointers[p].use & AMBI_USE_ATOMIC) != 0;
-    self->needs_no_atomics = atomic_arrays == self->array_count && launch->kernel->set_private;
+    self->needs_no_atomics = count_atomic_arrays(launch->facts) == self->array_count && launch->kernel->set_private;
     if (!self->array_count || !(self->memory = take_memory(self->stride * (size_t)threads))) return false;
     if (confirm_guesses(self, job, first)) return true;
     ambi_openmp_services->note_reason(

@@ -20,9 +20,12 @@ typedef struct private_copies {
     ambi_allocation *memory;
 } private_copies;
 
+/* Whether the kernel has atomic operations, all on its own locals. No other thread sees those, so they can be plain. */
+bool ambi_openmp_atomics_are_local(const ambi_launch *launch);
+
 /* Returns false if no array is worth copying for so many threads, or if there is no room. Either way it may run
- * some units from `*first`, which it advances. */
-bool ambi_openmp_copies_take(private_copies *self, ambi_job *job, int64_t *first, int threads);
+ * some units from `*first`, which it advances. `seconds` is the launch's time on one thread, or 0 if not measured. */
+bool ambi_openmp_copies_take(private_copies *self, ambi_job *job, int64_t *first, int threads, double seconds);
 
 /* Each thread of the team calls these round its work. The first fills `arguments` with those that it must use. */
 void ambi_openmp_copies_open(private_copies *self, int thread, int threads, void *arguments);

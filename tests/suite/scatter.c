@@ -93,7 +93,58 @@ AMBI_KERNEL(bump_then_read, (int i), (int *bins, int *same, AMBI_SUM(int, unseen
     *unseen += ambi_atomic_add(&same[i % 4], 0) == 0;
 })
 
+/* One iteration of the first loop gives the others a pointer, which they compare with their own. */
+AMBI_KERNEL(bump_rows, (int row), (int n, const int *keys, int *bins, AMBI_SUM(int, total)), {
+    int *middle = NULL, below = 0;
+    AMBI_FOR(int j, 0, n) if (j == n - 1) middle = bins + 32;
+    AMBI_FOR(int j, 0, n, AMBI_SUM(int, below)) {
+        int *place = bins + keys[row * n + j];
+        ambi_atomic_add(place, 1);
+        below += place < middle;
+    }
+    *total += below;
+})
+
+/* The tickets' address may be in the arguments or in memory. Either way, threads share them. */
+#define COUNT_LOCALLY(take_tickets) {                                                     \
+    int counts[64] = {0};                                                                 \
+    AMBI_FOR(int j, 0, n) { ambi_atomic_add(&counts[keys[row * n + j]], 1); take_tickets; } \
+    AMBI_FOR(int b, 0, 64) out[64 * row + b] = counts[b]; }
+AMBI_KERNEL(count_locally, (int row), (int n, const int *keys, int *out), COUNT_LOCALLY())
+AMBI_KERNEL(count_with_tickets, (int row), (int n, const int *keys, int *out, int *tickets),
+            COUNT_LOCALLY(if (ambi_atomic_add(tickets, 1) < 0) continue))
+AMBI_KERNEL(count_with_stored_tickets, (int row), (int n, const int *keys, int *out, int *const *tickets),
+            COUNT_LOCALLY(ambi_atomic_add(*tickets, 1)))
 /* clang-format on */
+
+TEST(inner_loops_scatter_through_pointers_that_they_share) {
+    enum { ROWS = 300, WIDTH = 100 };
+    int *keys = keys_below(SMALL, 2), *device_keys = cloned(keys, COUNT * sizeof *keys);
+    int counts[SMALL] = {0}, *bins = filled(0, sizeof counts), total = 0, expected_total = 0;
+    for (int i = 0; i < ROWS * WIDTH; i++) counts[keys[i]]++, expected_total += keys[i] < 32;
+    ASSERT_OK(ambi_for_each(NULL, ambi_block(ROWS, 32), bump_rows, WIDTH, device_keys, bins, &total));
+    ck_assert_int_eq(total, expected_total);
+    ASSERT_HOLDS(bins, counts, sizeof counts);
+    ck_assert(ambi_free(NULL, bins) == AMBI_OK && ambi_free(NULL, device_keys) == AMBI_OK);
+    free(keys);
+}
+
+TEST(atomics_on_locals_leave_the_others_atomic) {
+    enum { ROWS = 16, WIDTH = COUNT / ROWS };
+    int *keys = keys_below(SMALL, 2), *device_keys = cloned(keys, COUNT * sizeof *keys);
+    int counts[ROWS][SMALL] = {{0}}, *out = filled(0, sizeof counts), *tickets = filled(0, sizeof(int));
+    int **stored = cloned((const void *)&tickets, sizeof tickets);
+    for (int i = 0; i < ROWS * WIDTH; i++) counts[i / WIDTH][keys[i]]++;
+    ASSERT_OK(ambi_for_each(NULL, ROWS, count_locally, WIDTH, device_keys, out));
+    ASSERT_HOLDS(out, counts, sizeof counts);
+    ASSERT_OK(ambi_for_each(NULL, ROWS, count_with_tickets, WIDTH, device_keys, out, tickets));
+    ASSERT_OK(ambi_for_each(NULL, ROWS, count_with_stored_tickets, WIDTH, device_keys, out, stored));
+    ASSERT_HOLDS(out, counts, sizeof counts);
+    ASSERT_HOLDS(tickets, &(int){2 * ROWS * WIDTH}, sizeof(int));
+    ck_assert(ambi_free(NULL, out) == AMBI_OK && ambi_free(NULL, device_keys) == AMBI_OK);
+    ck_assert(ambi_free(NULL, tickets) == AMBI_OK && ambi_free(NULL, (void *)stored) == AMBI_OK);
+    free(keys);
+}
 
 TEST(scatter_works_in_structs_and_beside_accumulators_and_tickets) {
     enum { WIDTH = 500, HEIGHT = COUNT / WIDTH };

@@ -1,5 +1,5 @@
-/* A block's private copies of the arrays that a kernel scatters into, in shared memory. It comes before the private
- * entry, whose text also has this macro:
+/* A block's private copies of the arrays that a kernel scatters into, in shared memory. It comes before the entry
+ * that has them, with this macro:
  *
  *   AMBI_SHAPE_SCATTERED(X)   calls X for each array, with its number, its pointer's parameter and offset in that, its
  *                             type, and an ambi_scatter_operation

@@ -23,26 +23,31 @@ AMBI_INLINE bool ambi_shape_enlist(const ambi_shape_geometry &g, int list, ambi_
  * AMBI_SHAPE_LEAST_BLOCKS on a processor leave each thread the registers that keep its loads in flight. */
 extern "C" __global__ void __launch_bounds__(AMBI_SHAPE_BLOCK, AMBI_SHAPE_LEAST_BLOCKS)
     AMBI_SHAPE_ENTRY(AMBI_SHAPE_PARAMETERS) {
+    AMBI_SHAPE_OPEN_COPIES
     const unsigned lane = threadIdx.x % 32;
-    const ambi_shape_count warp = (ambi_shape_count)blockIdx.x * AMBI_SHAPE_BLOCK + (threadIdx.x - lane);
-    const ambi_shape_count item = (warp + lane) >> g.rounds_shift;
-    ambi_team<1, AMBI_TEAM_SHORT, 4> alone = {};
-    if (item < g.count && item << g.rounds_shift == warp + lane) AMBI_SHAPE_RUN(item, &alone)
-    if (alone.deferred > AMBI_SHAPE_WARP_TRIPS && ambi_shape_enlist(g, alone.deferred <= AMBI_SHAPE_LONG_TRIPS, item))
-        alone.deferred = 0;
+    ambi_shape_count warp = (ambi_shape_count)blockIdx.x * AMBI_SHAPE_BLOCK + (threadIdx.x - lane);
+    do {
+        const ambi_shape_count item = (warp + lane) >> g.rounds_shift;
+        ambi_team<1, AMBI_TEAM_SHORT, 4> alone = {};
+        if (item < g.count && item << g.rounds_shift == warp + lane) AMBI_SHAPE_RUN(item, &alone)
+        if (alone.deferred > AMBI_SHAPE_WARP_TRIPS &&
+            ambi_shape_enlist(g, alone.deferred <= AMBI_SHAPE_LONG_TRIPS, item))
+            alone.deferred = 0;
 
-    const unsigned left = __ballot_sync(~0u, alone.deferred != 0);
-    if (!left) return;
-    const unsigned longer = __ballot_sync(~0u, alone.deferred > AMBI_SHAPE_QUARTER_TRIPS);
-    ambi_team<8, AMBI_SHAPE_QUARTER_TRIPS> quarter = {};
+        const unsigned left = __ballot_sync(~0u, alone.deferred != 0);
+        if (!left) continue;
+        const unsigned longer = __ballot_sync(~0u, alone.deferred > AMBI_SHAPE_QUARTER_TRIPS);
+        ambi_team<8, AMBI_SHAPE_QUARTER_TRIPS> quarter = {};
 #pragma unroll 1
-    for (unsigned lanes = left & ~longer & quarter.mask(); lanes; lanes &= lanes - 1)
-        AMBI_SHAPE_RUN((warp + __ffs(lanes) - 1) >> g.rounds_shift, &quarter)
-    __syncwarp(~0u);
-    ambi_team<32, 0, 4> whole = {};
+        for (unsigned lanes = left & ~longer & quarter.mask(); lanes; lanes &= lanes - 1)
+            AMBI_SHAPE_RUN((warp + __ffs(lanes) - 1) >> g.rounds_shift, &quarter)
+        __syncwarp(~0u);
+        ambi_team<32, 0, 4> whole = {};
 #pragma unroll 1
-    for (unsigned lanes = longer; lanes; lanes &= lanes - 1)
-        AMBI_SHAPE_RUN((warp + __ffs(lanes) - 1) >> g.rounds_shift, &whole)
+        for (unsigned lanes = longer; lanes; lanes &= lanes - 1)
+            AMBI_SHAPE_RUN((warp + __ffs(lanes) - 1) >> g.rounds_shift, &whole)
+    } while (AMBI_SHAPE_HAS_COPIES && (warp += gridDim.x * AMBI_SHAPE_BLOCK) >> g.rounds_shift < g.count);
+    AMBI_SHAPE_CLOSE_COPIES
 }
 
 extern "C" __global__ void __launch_bounds__(AMBI_SHAPE_LARGEST_TEAM, 1) AMBI_SHAPE_SECOND(AMBI_SHAPE_PARAMETERS) {
@@ -51,6 +56,7 @@ extern "C" __global__ void __launch_bounds__(AMBI_SHAPE_LARGEST_TEAM, 1) AMBI_SH
     const unsigned longest = ambi_min<unsigned>(g.arrivals[AMBI_SHAPE_LISTED], AMBI_SHAPE_LIST);
     const unsigned listed = longest + ambi_min<unsigned>(g.arrivals[AMBI_SHAPE_LISTED + 1], AMBI_SHAPE_LIST);
     if (!listed) return;
+    AMBI_SHAPE_OPEN_COPIES
 #pragma unroll 1
     for (unsigned place = blockIdx.x; place < listed;) {
         const ambi_shape_count item =
@@ -59,6 +65,7 @@ extern "C" __global__ void __launch_bounds__(AMBI_SHAPE_LARGEST_TEAM, 1) AMBI_SH
         if (ambi_team_leads(&team)) place = gridDim.x + atomicAdd(g.arrivals + AMBI_SHAPE_TAKEN, 1u);
         ambi_team_broadcast(&team, &place);
     }
+    AMBI_SHAPE_CLOSE_COPIES
     __syncthreads();
     if (ambi_team_leads(&team) && ambi_count_arrival(g.arrivals + AMBI_SHAPE_ARRIVED, gridDim.x - 1) == gridDim.x - 1)
         g.arrivals[AMBI_SHAPE_LISTED] = g.arrivals[AMBI_SHAPE_LISTED + 1] = g.arrivals[AMBI_SHAPE_TAKEN] = 0;

@@ -20,6 +20,7 @@ enum {
     LIGHT_COST = 120,  /* Above this, memory is not the limit, and repeating the body only costs registers. */
     /* A body with any of these facts gains nothing from being repeated. */
     UNREPEATABLE = AMBI_FACT_UNBOUNDED | AMBI_FACT_PRINTS | AMBI_FACT_ASSERTS | AMBI_FACT_ATOMICS,
+    RESIDENT_THREADS = 2048, /* The most that a processor holds. */
     MAX_GRID_X = INT32_MAX,
     MAX_GRID_YZ = 65535
 };
@@ -28,7 +29,9 @@ enum {
     VARIANT_ELASTIC = 1 << 0,  /* Each iteration gets a team that suits its trips. `team` is then the smallest, 1. */
     VARIANT_OVERLAPS = 1 << 1, /* It is right for launches that are not disjoint too. */
     VARIANT_SHARED = 1 << 2,   /* Arrays of sums are kept in shared memory. */
-    VARIANT_CHECKED = 1 << 3,  /* It has only the private entry, which tests each place against the copies' bounds. */
+    /* Each place is tested against the copies' bounds. Without teams, it has only the private entry. */
+    VARIANT_CHECKED = 1 << 3,
+    VARIANT_PRIVATE = 1 << 4, /* Its teams scatter into private copies. It is only for launches whose arrays fit. */
     MAX_FIXED = 8
 };
 
@@ -125,13 +128,28 @@ extern const unsigned char ambi_gpu_folds_text[];
 /* Whether the kernel has arrays of sums, and a block's shared memory has room for every lane's. */
 bool ambi_gpu_can_share_lanes(const ambi_kernel *kernel, const ambi_facts *facts);
 
-/* scatter.c: it may change what the fast entry promotes. */
+/* scatter.c */
+/* It may change what the fast entry promotes. */
 void ambi_gpu_choose_private_entry(const ambi_kernel *kernel, const ambi_facts *facts, entry *fast, entry *self);
+/* Whether any launch may: it has few enough arrays, and room among its arguments. */
+bool ambi_gpu_may_have_copies(const ambi_kernel *kernel, const ambi_facts *facts);
+/* The elements of the arrays that the launch scatters into, or 0 if a block cannot have copies of them all. */
+uint64_t ambi_gpu_copied_elements(const ambi_launch *launch);
+/* Tells the profile why it cannot. */
+void ambi_gpu_explain_no_copies(const ambi_launch *launch);
+/* Whether some pointer does not start its allocation, so that copies need VARIANT_CHECKED. */
+bool ambi_gpu_has_guessed_extent(const ambi_launch *launch);
+/* Whether so many operations repay the copies of so many blocks. */
+bool ambi_gpu_repays_copies(const ambi_launch *launch, uint64_t operations, uint64_t blocks);
+/* For VARIANT_PRIVATE: cuts the grid to the blocks that can run at once, and gives them copies. */
+void ambi_gpu_plan_team_copies(launch_plan *plan);
 
 /* teams.c */
 /* What the front end is asked for. It points into `way`. */
 ambi_variant ambi_gpu_team_request(const variant *way);
 ambi_status ambi_gpu_survey_teams(const ambi_kernel *kernel, const variant *way, ambi_teams *teams);
+/* The most shared memory that a block's teams may have for their locals. */
+uint32_t ambi_gpu_team_room(uint32_t flags);
 uint32_t ambi_gpu_team_block(const variant *way, const ambi_teams *teams);
 /* Whether the variant's launches end with a second entry. */
 bool ambi_gpu_has_second_entry(const ambi_kernel *kernel, const variant *way);

@@ -109,7 +109,9 @@ static void write_team_macros(FILE *out, const ambi_kernel *kernel, const ambi_f
             ambi_gpu_team_block(way, teams), second);
     fprintf(out, "#define AMBI_SHAPE_SHARED %u\n#define AMBI_SHAPE_SCRATCH %u\n", teams->shared_bytes,
             teams->scratch_bytes);
-    fprintf(out, "#define AMBI_SHAPE_LEAST_BLOCKS %d\n", facts->cost <= LIGHT_COST / 4 ? LIGHT_BLOCKS : 1);
+    const bool has_copies = way->flags & VARIANT_PRIVATE;
+    fprintf(out, "#define AMBI_SHAPE_HAS_COPIES %d\n#define AMBI_SHAPE_LEAST_BLOCKS %d\n", has_copies,
+            facts->cost <= LIGHT_COST / 4 && !has_copies ? LIGHT_BLOCKS : 1);
     if (!ambi_gpu_has_accumulators(kernel)) return;
     fputs((const char *)ambi_gpu_lanes_text, out);
     write_entry(out, kernel, facts, ENTRY_SECOND, &(entry){.shape = &ambi_gpu_shape_folds, .items = 1});
@@ -134,7 +136,8 @@ ambi_status ambi_gpu_kernel_source(const ambi_kernel *kernel, const ambi_facts *
     ambi_gpu_choose_entries(kernel, facts, way, entries);
     if (way->team) AMBI_TRY(ambi_gpu_survey_teams(kernel, way, &teams));
     const bool is_checked = way->flags & VARIANT_CHECKED;
-    AMBI_TRY(print_bodies(kernel, way, &entries[is_checked ? ENTRY_PRIVATE : ENTRY_FAST], &bodies));
+    const entry_kind with_copies = way->flags & VARIANT_PRIVATE ? ENTRY_FAST : ENTRY_PRIVATE;
+    AMBI_TRY(print_bodies(kernel, way, &entries[is_checked ? with_copies : ENTRY_FAST], &bodies));
     FILE *out = open_memstream(&text, &bytes);
     bool written = out != NULL;
     if (out) {
@@ -152,7 +155,7 @@ ambi_status ambi_gpu_kernel_source(const ambi_kernel *kernel, const ambi_facts *
         if (way->team) write_team_macros(out, kernel, facts, way, &teams);
         for (entry_kind kind = 0; kind < ENTRY_KINDS; kind++) {
             if (!entries[kind].shape) continue;
-            if (kind == ENTRY_PRIVATE) write_copies(out, facts, way);
+            if (kind == with_copies) write_copies(out, facts, way);
             write_entry(out, kernel, facts, kind, &entries[kind]);
         }
         written = !ferror(out);

@@ -3,19 +3,22 @@
 
 enum {
     SHARED_BYTES = 38 << 10,   /* Of the 48 KiB that any GPU gives a block. The rest is for the stage. */
+    BYTES_BY_COPIES = 6 << 10, /* What private copies and the stage leave. */
     BLOCK_OF_TEAMS = 4 * WARP, /* Where teams are no larger than a warp. */
-    SCRATCH_BYTES = 256 << 20, /* The most for all teams together, but for one block's. */
-    RESIDENT_THREADS = 2048    /* The most that a processor holds. */
+    SCRATCH_BYTES = 256 << 20  /* The most for all teams together, but for one block's. */
 };
 
 extern const unsigned char ambi_gpu_teams_text[], ambi_gpu_elastic_text[];
 
+uint32_t ambi_gpu_team_room(uint32_t flags) { return flags & VARIANT_PRIVATE ? BYTES_BY_COPIES : SHARED_BYTES; }
+
 ambi_variant ambi_gpu_team_request(const variant *way) {
+    const uint32_t room = ambi_gpu_team_room(way->flags);
     return (ambi_variant){.size = sizeof(ambi_variant),
                           .flags =
                               way->flags & VARIANT_OVERLAPS ? 0 : AMBI_VARIANT_DISJOINT | AMBI_VARIANT_MERGES_ATOMICS,
                           .team = way->team,
-                          .shared_bytes = way->team < WARP ? SHARED_BYTES / WARP * way->team : SHARED_BYTES,
+                          .shared_bytes = way->team < WARP ? room / WARP * way->team : room,
                           .fixed = way->fixed,
                           .values = way->values};
 }
@@ -30,7 +33,8 @@ ambi_status ambi_gpu_survey_teams(const ambi_kernel *kernel, const variant *way,
 
 uint32_t ambi_gpu_team_block(const variant *way, const ambi_teams *teams) {
     if (way->team > WARP) return way->team;
-    return BLOCK_OF_TEAMS / way->team * teams->shared_bytes <= SHARED_BYTES / 2 ? BLOCK_OF_TEAMS : WARP;
+    return BLOCK_OF_TEAMS / way->team * teams->shared_bytes <= ambi_gpu_team_room(way->flags) / 2 ? BLOCK_OF_TEAMS
+                                                                                                  : WARP;
 }
 
 bool ambi_gpu_has_second_entry(const ambi_kernel *kernel, const variant *way) {
@@ -47,6 +51,7 @@ static bool plan_teams(launch_plan *plan) {
     }
     plan->block = (gpu_extent){threads, 1, 1};
     plan->grid = (gpu_extent){divide_up(units, teams), 1, 1};
+    if (plan->variant->flags & VARIANT_PRIVATE) ambi_gpu_plan_team_copies(plan);
     if (!plan->teams->scratch_bytes) return true;
     uint64_t resident = plan->processors * (RESIDENT_THREADS / threads);
     uint64_t affordable = divide_up(SCRATCH_BYTES, teams * plan->teams->scratch_bytes);
@@ -63,6 +68,7 @@ static bool plan_elastic(launch_plan *plan) {
     plan->geometry->rounds_shift = shift;
     plan->block = (gpu_extent){ambi_gpu_team_block(plan->variant, plan->teams), 1, 1};
     plan->grid = (gpu_extent){divide_up(threads, plan->block.x), 1, 1};
+    if (plan->variant->flags & VARIANT_PRIVATE) ambi_gpu_plan_team_copies(plan);
     return plan->grid.x <= MAX_GRID_X;
 }
 

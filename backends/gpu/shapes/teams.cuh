@@ -2,6 +2,7 @@
  *
  *   AMBI_SHAPE_TEAM, AMBI_SHAPE_BLOCK     the threads of a team, and of a block
  *   AMBI_SHAPE_SHARED, AMBI_SHAPE_SCRATCH a team's bytes of shared memory, and of global memory
+ *   AMBI_SHAPE_HAS_COPIES                 whether a block has private copies, and so takes many items
  *
  * A unit of work is an item. With accumulators it is a lane of a chunk, whose result the second entry folds. */
 
@@ -13,6 +14,7 @@ extern "C" __global__ void __launch_bounds__(AMBI_SHAPE_BLOCK) AMBI_SHAPE_ENTRY(
     const ambi_shape_count number = (ambi_shape_count)blockIdx.x * teams + own;
     ambi_team<AMBI_SHAPE_TEAM> team = {shared + own * AMBI_SHAPE_SHARED, g.partials + number * AMBI_SHAPE_SCRATCH,
                                        stage};
+    AMBI_SHAPE_OPEN_COPIES
 #ifdef AMBI_SHAPE_READ_LANES
     const ambi_shape_count units = g.units;
     for (ambi_shape_count unit = number; unit < units; unit += (ambi_shape_count)gridDim.x * teams) {
@@ -34,13 +36,14 @@ extern "C" __global__ void __launch_bounds__(AMBI_SHAPE_BLOCK) AMBI_SHAPE_ENTRY(
         AMBI_SHAPE_ACCUMULATORS(AMBI_SHAPE_WRITE_LANE)
     }
 #else
-    /* With scratch there are only as many teams as can run at once. */
+    /* With scratch or copies there are only as many teams as can run at once. */
     for (ambi_shape_count item = g.first / AMBI_SHAPE_TEAM + number; item < g.count;) {
         ambi_shape_point at = ambi_shape_locate(g, item);
         AMBI_SHAPE_BODY(AMBI_SHAPE_INDICES(at) AMBI_SHAPE_ARGUMENTS, &team);
-        if (!AMBI_SHAPE_SCRATCH) break;
+        if (!AMBI_SHAPE_SCRATCH && !AMBI_SHAPE_HAS_COPIES) break;
         ambi_team_barrier(&team);
         item += (ambi_shape_count)gridDim.x * teams;
     }
 #endif
+    AMBI_SHAPE_CLOSE_COPIES
 }

@@ -106,7 +106,8 @@ enum {
     AMBI_FACT_SCALARS_ONLY = 1 << 12,
     /* It may compare or subtract two pointers that come from different arguments, or take one for an integer. A
      * compiler may then put one in the other's place, so they must not be `restrict`, even in a disjoint launch. */
-    AMBI_FACT_MIXES_POINTERS = 1 << 13
+    AMBI_FACT_MIXES_POINTERS = 1 << 13,
+    AMBI_FACT_COMPARES_POINTERS = 1 << 14 /* It may compare or subtract any two pointers that are not null. */
 };
 
 enum { AMBI_NO_NUMBER_TYPE = 255 };

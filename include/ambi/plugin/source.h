@@ -79,7 +79,8 @@ enum {
     AMBI_TEAMS_FOLD = 1 << 1,   /* The longest loop has accumulators, or as many trips as one that has. */
     /* It calls ambi_team_defers before any effect, with the trips of all its loops, and it needs no memory. */
     AMBI_TEAMS_DEFER = 1 << 2,
-    AMBI_TEAMS_KEEP_ROWS = 1 << 3 /* A row of an argument stays in registers from one loop to the next. */
+    AMBI_TEAMS_KEEP_ROWS = 1 << 3, /* A row of an argument stays in registers from one loop to the next. */
+    AMBI_TEAMS_SCATTER = 1 << 4    /* Some loop may scatter. */
 };
 
 /* What a variant with a team comes to. */

@@ -104,6 +104,7 @@ static flow_value combine(flow *f, int operation, const ambi_lang_type *type, fl
 /* Two pointers, of which either may be null. */
 static flow_value compare(const flow *f, flow_value left, flow_value right) {
     bool are_related = !left.targets || !right.targets || (left.targets == right.targets && left.targets->count == 1);
+    if (left.targets && right.targets) f->c->kernel->facts.flags |= AMBI_FACT_COMPARES_POINTERS;
     FLOW_EACH_TARGET (object, left) object->is_compared |= !are_related;
     FLOW_EACH_TARGET (object, right) object->is_compared |= !are_related;
     return any_number(f);

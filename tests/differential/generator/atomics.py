@@ -37,7 +37,7 @@ def _toggle(k, address, value):
     return f'toggle({address}, {value.bare});'
 
 
-@STATEMENTS.form('plain', 10)
+@STATEMENTS.form('scatter', 10)
 def shared_update(k, depth=0):
     p = k.pick(with_role(k, ATOMIC))
     if not p:
@@ -54,7 +54,7 @@ def shared_update(k, depth=0):
     return [_toggle(k, address, value) if operation == 'cas' else f'ambi_atomic_{operation}({address}, {value.bare});']
 
 
-@STATEMENTS.form('plain', 5)
+@STATEMENTS.form('scatter', 5)
 def corners(k, depth):
     """Several updates in loops of constant length, which a GPU's variant gathers into one."""
     if not with_role(k, ATOMIC):

@@ -78,6 +78,8 @@ _ANYTHING = Theme('anything', mixed=.4, ranks=(1, 1, 1, 2, 3), indices=_USUAL_IN
 _INNER = Theme('inner', ranks=(1, 1, 1, 2), accumulators=(0, 0, 0, 1), atomics=.1, statements=(0, 1, 1, 2),
                depths=(0, 1), nesting=2, rows=(20, 40, 300), is_light=False, weights={'inner': 1, 'indirect': .3})
 _RAGGED = Theme('ragged', ranks=(1, 1, 2), statements=(0, 1), depths=(0, 1), is_ragged=True)
+_INNER_SCATTER = _INNER._replace(name='inner-scatter', atomics=1, weights={'inner': 1, 'indirect': 0, 'scatter': 20})
+_RAGGED_SCATTER = _RAGGED._replace(name='ragged-scatter', atomics=1, weights={'scatter': 20})
 _CHAINS = Theme('chains', mixed=.1, records=.05, twins=.9, indices=(INT, INT, INT, LONG, SIZE), strides=(1,) * 7 + (2,),
                 accumulators=(0, 0, 0, 0, 1, 1, 2), atomics=.02, short=.03, statements=(1, 1, 1, 2, 3), is_light=False,
                 weights={'neighbours': .7, 'gather': .2, 'members': 2, 'unbounded': .2, 'indirect': .05})
@@ -96,4 +98,4 @@ ROTATION = (_ELEMENTWISE, _SIGNED_BYTES, _CHOICES, _FOLDS, _ANYTHING, _STENCILS,
             _ELEMENTWISE, _SIGNED_BYTES, _CHOICES, _FOLDS, _ANYTHING, _ZEROS, _RANGES, _SCATTER,
             _PAIRS, _LOCAL_ARRAYS, _PAIRS, _SIGNED_BYTES, _CHOICES, _STENCILS)
 # Inner loops run only when they are asked for, since they take far longer to build.
-THEMES = {theme.name: theme for theme in ROTATION + (_INNER, _RAGGED, _CHAINS)}
+THEMES = {theme.name: theme for theme in ROTATION + (_INNER, _RAGGED, _INNER_SCATTER, _RAGGED_SCATTER, _CHAINS)}

@@ -95,6 +95,20 @@ static bool needs_memory(team_pass *t) {
     return false;
 }
 
+static bool find_scatter(void *teams, ambi_lang_cursor *at) {
+    const ambi_lang_node *node = at->node;
+    if (node->kind != NODE_CALL) return true;
+    const ambi_lang_symbol *callee = node->function;
+    if (!callee || (callee->builtin ? node->flags & FLAG_SCATTERS : !callee->definition->is_pure))
+        ((ambi_teams *)teams)->flags |= AMBI_TEAMS_SCATTER;
+    return true;
+}
+
+static void describe_scatters(team_pass *t) {
+    if (!t->c->kernel->facts.scatters) return;
+    TEAM_EACH_SPREAD(spread, t)(void) ambi_lang_walk(spread->loop, find_scatter, NULL, t->teams);
+}
+
 static void add_team_parameter(team_pass *t) {
     ambi_lang_type *type = ambi_lang_copy_type(t->c, ambi_lang_basic_type(TYPE_INT));
     type->name = t->function->template_parameter = "ambi_team_type";
@@ -114,6 +128,7 @@ void ambi_lang_make_teams(ambi_lang_context *c, const ambi_variant *variant, amb
     refresh(t);
     choose_mappings(t);
     describe_trips(t);
+    describe_scatters(t);
     ambi_lang_promote_rows(t);
     refresh(t);
     ambi_lang_arrange_arrays(t);
