@@ -66,7 +66,7 @@
 #define AMBI_COMPILER_FLAGS_ AMBI_HOST_MAY_FUSE
 #if defined(__FMA__) || defined(__FMA4__) || defined(__AVX512F__)
 #define AMBI_CODE_OPTIONS_ AMBI_SCALAR_OPTIONS_
-#define AMBI_VECTOR_CODE_ __attribute__((__no_icf__, __flatten__, __optimize__(AMBI_OPTIONS_)))
+#define AMBI_VECTOR_CODE_ __attribute__((__no_icf__, __hot__, __flatten__, __optimize__(AMBI_OPTIONS_)))
 #endif
 #elif defined(__aarch64__) && __GNUC__ >= 11 && (defined(__ARM_FEATURE_COMPLEX) || defined(__ARM_FEATURE_SVE))
 #define AMBI_CODE_OPTIONS_ AMBI_SCALAR_OPTIONS_
@@ -80,9 +80,10 @@
 #else
 #define AMBI_CODE_OPTIONS_ AMBI_OPTIONS_
 #endif
-/* gcc would take builds that differ only in `restrict` to be the same, and make one a jump to the other. */
+/* gcc would take builds that differ only in `restrict` to be the same, and make one a jump to the other. And
+ * in a deep nest, as AMBI_FOR's are, its guessed counts can overflow, so that it leaves loops scalar as if they never ran. */
 #ifndef AMBI_VECTOR_CODE_
-#define AMBI_VECTOR_CODE_ __attribute__((__no_icf__)) AMBI_KERNEL_CODE_
+#define AMBI_VECTOR_CODE_ __attribute__((__no_icf__, __hot__)) AMBI_KERNEL_CODE_
 #endif
 
 /* ---- Applying them ---- */
