@@ -6,7 +6,7 @@
 
 /* Measured on an H100. */
 enum {
-    ALONE_TRIPS = 12,     /* Up to this many are quickest with no team, */
+    ALONE_TRIPS = 16,     /* Up to this many are quickest with no team, */
     QUARTER_TRIPS = 128,  /* and up to this many with a quarter of a warp. */
     TRIPS_A_THREAD = 32,  /* A longer fold gets a thread for each so many, */
     BYTES_A_THREAD = 256, /* and shared locals a thread for each so many bytes, lest they limit the threads that run. */
@@ -73,17 +73,18 @@ static variant guess(const ambi_teams *teams, uint64_t room, uint32_t flags) {
 }
 
 /* Returns whether the program or AMBI_SHAPE has chosen. */
-static bool force(const ambi_launch *launch, uint32_t flags, prospects *found) {
+static bool force(const ambi_launch *launch, uint32_t flags, bool has_nest, prospects *found) {
     const char *name = ambi_gpu_services->variable("AMBI_SHAPE");
     if (!(found->teams.flags & AMBI_TEAMS_SPREAD)) return true;
     if (name && strncasecmp(name, "team", 4) == 0)
-        found->guess = with_team((uint32_t)strtoul(name + 4, NULL, 10), flags);
+        found->guess = with_team((uint32_t)strtoul(name + 4, NULL, 10),
+                                 flags | (has_nest ? ambi_gpu_named_variant(name).flags & VARIANT_INNERMOST : 0));
     else if (name && strcasecmp(name, "plain") == 0)
         found->guess = general;
     else if (name && strcasecmp(name, "elastic") == 0 && found->teams.flags & AMBI_TEAMS_DEFER)
         found->guess = (variant){.team = elastic.team, .flags = elastic.flags | flags};
     else if (launch->block)
-        found->guess = with_team(team_of((uint64_t)launch->block), flags);
+        found->guess = with_team(team_of((uint64_t)launch->block), found->team_flags);
     found->is_forced_with_constants = name && found->guess.team > 1 && ambi_gpu_named_variant(name).fixed;
     return name || launch->block;
 }
@@ -108,24 +109,61 @@ static uint32_t choose_copies(const ambi_launch *launch, const ambi_teams *teams
     return is_repaid || ambi_gpu_services->variable("AMBI_SHAPE") ? flags : 0;
 }
 
-ambi_status ambi_gpu_find_team_prospects(const ambi_launch *launch, uint64_t processors, prospects *found) {
-    uint32_t flags = launch->disjoint ? 0 : VARIANT_OVERLAPS;
+/* Brings the trips and the nests to what they are with the launch's `bounds`. */
+static ambi_status survey_sizes(const ambi_launch *launch, uint32_t flags, uint64_t bounds, ambi_teams *teams) {
+    const uint32_t nests = AMBI_TEAMS_NEST | AMBI_TEAMS_FOLDS_NEST;
     variant probe = with_team(BLOCK, flags);
     ambi_teams sized;
-    AMBI_TRY(ambi_gpu_survey_teams(launch->kernel, &probe, &found->teams));
+    if (!(teams->bounds = bounds)) return AMBI_OK;
+    ambi_gpu_fix_arguments(launch, bounds, &probe);
+    AMBI_TRY(ambi_gpu_survey_teams(launch->kernel, &probe, &sized));
+    teams->trips = sized.trips;
+    teams->flags &= sized.flags | ~nests;
+    return AMBI_OK;
+}
+
+/* `inner` is as `outer`, but for VARIANT_INNERMOST. Its flags are 0 if there is no such choice. */
+static ambi_status survey_levels(const ambi_kernel *kernel, uint32_t flags, ambi_teams *outer, ambi_teams *inner) {
+    *inner = (ambi_teams){0};
+    AMBI_TRY(ambi_gpu_survey_teams(kernel, &(variant){.team = BLOCK, .flags = flags}, outer));
+    if (!(outer->flags & AMBI_TEAMS_NEST)) return AMBI_OK;
+    return ambi_gpu_survey_teams(kernel, &(variant){.team = BLOCK, .flags = flags | VARIANT_INNERMOST}, inner);
+}
+
+/* The inner of two folds most likely runs along memory. The outer's trips then run one after another, so the inner must
+ * be the longer, or else the range must fill the device with a warp an iteration. */
+static bool prefers_innermost(const ambi_teams *outer, const ambi_teams *inner, uint64_t room) {
+    return outer->flags & AMBI_TEAMS_FOLDS_NEST && outer->trips && inner->trips &&
+           (inner->trips > outer->trips || (room <= WARP && guess_team(inner, room) <= WARP));
+}
+
+static void choose_level(const ambi_teams *inner, uint64_t room, prospects *found) {
+    const variant innermost = guess(inner, room, found->team_flags | VARIANT_INNERMOST);
+    found->other_level = innermost;
+    if (!prefers_innermost(&found->teams, inner, room)) return;
+    found->other_level = found->guess;
+    found->guess = innermost;
+    found->team_flags |= VARIANT_INNERMOST;
+    found->teams.trips = inner->trips;
+}
+
+ambi_status ambi_gpu_find_team_prospects(const ambi_launch *launch, uint64_t processors, prospects *found) {
+    const uint64_t room = divide_up(THREADS_TO_FILL * processors, (uint64_t)launch->span.count);
+    uint32_t flags = launch->disjoint ? 0 : VARIANT_OVERLAPS;
+    ambi_teams inner;
+    AMBI_TRY(survey_levels(launch->kernel, flags, &found->teams, &inner));
     if (!(found->teams.flags & AMBI_TEAMS_SPREAD))
         ambi_gpu_services->note_reason(launch->kernel, "not in teams: no AMBI_FOR can be shared out, as when each "
                                                        "folds into an accumulator that it does not name");
-    if (found->teams.bounds) {
-        ambi_gpu_fix_arguments(launch, found->teams.bounds, &probe);
-        AMBI_TRY(ambi_gpu_survey_teams(launch->kernel, &probe, &sized));
-        found->teams.trips = sized.trips;
-    }
+    AMBI_TRY(survey_sizes(launch, flags, found->teams.bounds | inner.bounds, &found->teams));
+    const bool has_levels = inner.flags && found->teams.flags & AMBI_TEAMS_NEST;
+    if (has_levels) AMBI_TRY(survey_sizes(launch, flags | VARIANT_INNERMOST, found->teams.bounds, &inner));
     found->team_flags = flags |= choose_copies(launch, &found->teams, processors);
-    found->guess = guess(&found->teams, divide_up(THREADS_TO_FILL * processors, (uint64_t)launch->span.count), flags);
+    found->guess = guess(&found->teams, room, flags);
+    if (has_levels) choose_level(&inner, room, found);
     /* No one size beats elastic teams by much, and one that suited today's data could be a hundred times slower on the
      * next. */
-    found->has_no_rivals = force(launch, flags, found) || found->guess.flags & VARIANT_ELASTIC;
+    found->has_no_rivals = force(launch, flags, inner.flags != 0, found) || found->guess.flags & VARIANT_ELASTIC;
     found->integers = found->teams.integers;
     found->depends_on_data = !found->teams.trips;
     return AMBI_OK;
@@ -151,13 +189,21 @@ static uint64_t bytes_when_alone(const ambi_teams *teams) {
 void ambi_gpu_list_team_rivals(const prospects *known, const variant *best, const variant *constants,
                                variant_list *rivals) {
     const uint32_t team = best->team ? best->team : 1, sizes[] = {team, team / 2, team * 2, team / 4, team * 4};
+    const uint32_t flags = best->team ? best->flags : known->team_flags;
+    const bool has_trips = known->teams.trips && !((flags ^ known->team_flags) & VARIANT_INNERMOST);
     rivals->count = 0;
+    if (known->other_level.team > 1) {
+        variant way = *constants;
+        way.team = known->other_level.team;
+        way.flags = known->other_level.flags;
+        add_variant(rivals, way);
+    }
     for (size_t s = 0; s < sizeof sizes / sizeof *sizes; s++) {
         variant way = *constants;
         way.team = sizes[s];
-        way.flags = known->team_flags;
+        way.flags = flags;
         if (!way.team || way.team > AMBI_SHAPE_LARGEST_TEAM) continue;
-        if (known->teams.trips && way.team / 2 >= known->teams.trips) continue;
+        if (has_trips && way.team / 2 >= known->teams.trips) continue;
         if (way.team == 2 && known->teams.flags & AMBI_TEAMS_FOLD) continue; /* Its lanes do not fit in registers. */
         if (way.team == 1 && bytes_when_alone(&known->teams) > MOST_STACK_BYTES) continue;
         add_variant(rivals, way.team == 1 ? general : way);
@@ -170,8 +216,8 @@ void ambi_gpu_list_team_rivals(const prospects *known, const variant *best, cons
 
 ambi_status ambi_gpu_list_guesses(const ambi_kernel *kernel, const ambi_facts *facts, variant_list *guesses) {
     static const uint64_t lengths[] = {ALONE_TRIPS, QUARTER_TRIPS, 1 << 10, 1 << 13, 1 << 15};
-    ambi_teams teams, overlapping;
-    AMBI_TRY(ambi_gpu_survey_teams(kernel, &(variant){.team = BLOCK}, &teams));
+    ambi_teams teams, inner, overlapping;
+    AMBI_TRY(survey_levels(kernel, 0, &teams, &inner));
     AMBI_TRY(ambi_gpu_survey_teams(kernel, &(variant){.team = BLOCK, .flags = VARIANT_OVERLAPS}, &overlapping));
     guesses->count = 0;
     add_variant(guesses, guess(&teams, 1, 0));
@@ -183,6 +229,10 @@ ambi_status ambi_gpu_list_guesses(const ambi_kernel *kernel, const ambi_facts *f
         teams.trips = lengths[l];
         add_variant(guesses, guess(&teams, 1, 0));
         if (may_copy) add_variant(guesses, guess(&teams, 1, VARIANT_PRIVATE));
+    }
+    for (size_t l = 1; inner.flags & AMBI_TEAMS_FOLDS_NEST && l < sizeof lengths / sizeof *lengths; l++) {
+        if (inner.bounds) inner.trips = lengths[l];
+        add_variant(guesses, guess(&inner, 1, VARIANT_INNERMOST));
     }
     return AMBI_OK;
 }

@@ -17,7 +17,8 @@ void ambi_gpu_name_variant(const variant *way, char *name, size_t bytes) {
     if (way->flags & VARIANT_ELASTIC)
         snprintf(name, bytes, "elastic%s", copies);
     else if (way->team)
-        snprintf(name, bytes, "team%u%s%s", way->team, constants, copies);
+        snprintf(name, bytes, "team%u%s%s%s", way->team, way->flags & VARIANT_INNERMOST ? "-innermost" : "", constants,
+                 copies);
     else if (way->flags & VARIANT_CHECKED)
         snprintf(name, bytes, "private-checked");
     else if (!way->shape)
@@ -41,6 +42,7 @@ variant ambi_gpu_named_variant(const char *name) {
                    .fixed = strcasestr(name, "-constants") ? UINT64_MAX : 0};
     for (shape_kind kind = SHAPE_FLAT; kind < SHAPE_KINDS; kind++)
         if (strncasecmp(name, shapes[kind], strlen(shapes[kind])) == 0) way.shape = (uint8_t)kind;
+    if (!way.shape && strcasestr(name, "-innermost")) way.flags |= VARIANT_INNERMOST;
     if (way.shape) way.items = (uint8_t)number_after(name, shapes[way.shape]);
     if (way.shape == SHAPE_FOLDS) way.resident = number_after(name, "-resident");
     return way;

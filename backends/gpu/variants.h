@@ -21,6 +21,7 @@ typedef struct prospects {
     uint64_t integers;   /* Those that may be fixed, numbered as in `variant`. */
     uint64_t processors; /* The device's. */
     uint32_t team_flags; /* Those that suit the class's teams. */
+    variant other_level; /* The guess if teams share out the other loop of a nest. Else its `team` is 0. */
     bool is_forced_with_constants;
     bool has_no_rivals;   /* As when ambi_block or AMBI_SHAPE has chosen. */
     bool depends_on_data; /* So a choice from an earlier run is only where this one starts. */

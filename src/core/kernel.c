@@ -170,7 +170,7 @@ static ambi_status read_variant(const ambi_kernel *kernel, const ambi_variant *g
     const ambi_facts *facts = kernel->state->facts;
     ambi_variant variant = {0};
     memcpy(&variant, given, given->size < sizeof variant ? given->size : sizeof variant);
-    if (variant.flags & ~(uint32_t)(AMBI_VARIANT_DISJOINT | AMBI_VARIANT_MERGES_ATOMICS))
+    if (variant.flags & ~(uint32_t)(AMBI_VARIANT_DISJOINT | AMBI_VARIANT_MERGES_ATOMICS | AMBI_VARIANT_INNERMOST))
         return ambi_fail(AMBI_ERROR_UNSUPPORTED, "ambi %s knows no variant with the flags %#x", ambi_version(),
                          variant.flags);
     for (uint32_t p = 0; p < 64; p++)

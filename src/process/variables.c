@@ -40,8 +40,8 @@ static bool parse_choice(const variable *self, const char *text, uint64_t *numbe
 #define SHAPES                                                                                                 \
     "plain, fast, team2, team4, team8, team16, team32, team64, team128, team256, team512, team1024, elastic, " \
     "flat1, flat2, flat4, flat8, wide, tiled1, tiled2, tiled4, tiled8, folds1, folds2, folds4, folds8, folds16"
-#define SHAPE_OPTIONS                                                                                 \
-    "constants, shared, block64, block128, block512, rows1, rows8, resident1, resident2, resident3, " \
+#define SHAPE_OPTIONS                                                                                            \
+    "constants, innermost, shared, block64, block128, block512, rows1, rows8, resident1, resident2, resident3, " \
     "resident4"
 
 static bool parse_shape(const variable *self, const char *text, uint64_t *number) {

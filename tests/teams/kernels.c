@@ -154,6 +154,19 @@ AMBI_KERNEL(bins, (int r), PLAIN_PARAMETERS, {
     AMBI_FOR(int j, 0, n) y[r * STRIDE + j] = (float)counts[j * 49];
 })
 
+/* Folds in a fold. The team may share out either. */
+AMBI_KERNEL(nest, (int r), (int m, int n, const float *x, float *y), {
+    float sum = 1, top = -1;
+    AMBI_FOR(int j, 0, m, AMBI_SUM(float, sum), AMBI_MAX(float, top)) {
+        if (j == r) continue;
+        float own = 0;
+        AMBI_FOR(int i, 0, n, AMBI_SUM(float, sum), AMBI_SUM(float, own)) sum += x[j * n + i], own += x[r + i];
+        top = ambi_max(top, own * (float)j);
+        y[r * STRIDE + 2 + j] += own;
+    }
+    y[r * STRIDE] = sum, y[r * STRIDE + 1] = top;
+})
+
 /* More than shared memory holds, and more than a kernel without inner loops keeps on the stack. */
 AMBI_KERNEL(large, (int r), PLAIN_PARAMETERS, {
     float much[17001] = {0};
@@ -183,6 +196,8 @@ static void run(const char *name, ambi_stream *stream, int team, result *made) {
     if (!strcmp(name, "flat")) ambi_for_each(stream, range, flat, x, y);
     if (!strcmp(name, "look-up")) ambi_for_each(stream, range, look_up, 300, x, y);
     if (!strcmp(name, "bins")) ambi_for_each(stream, range, bins, 777, x, y);
+    if (!strcmp(name, "wide-nest")) ambi_for_each(stream, range, nest, 20, 300, x, y);
+    if (!strcmp(name, "tall-nest")) ambi_for_each(stream, range, nest, 300, 20, x, y);
     if (!strcmp(name, "large")) ambi_for_each(stream, range, large, 777, x, y);
     AMBI_CHECK(ambi_download(stream, made->y, y, sizeof made->y));
     ambi_free(stream, x);
@@ -205,8 +220,8 @@ static bool agrees(const char *name, char *sizes) {
 }
 
 int main(int count, char **words) {
-    static const char *const all[] = {"folds",    "passes", "outer", "calls",   "ragged", "rows",
-                                      "in-place", "tiles",  "flat",  "look-up", "bins",   "large"};
+    static const char *const all[] = {"folds", "passes", "outer",   "calls", "ragged", "rows",      "in-place",
+                                      "tiles", "flat",   "look-up", "bins",  "large",  "wide-nest", "tall-nest"};
     bool is_right = count > 1;
     for (unsigned i = 0; i < COUNT; i++)
         input[i] = (float)((int)(i * 2654435761U >> 12) - 500000) / (float)(1 + i % 97);

@@ -31,7 +31,8 @@ enum {
     VARIANT_SHARED = 1 << 2,   /* Arrays of sums are kept in shared memory. */
     /* Each place is tested against the copies' bounds. Without teams, it has only the private entry. */
     VARIANT_CHECKED = 1 << 3,
-    VARIANT_PRIVATE = 1 << 4, /* Its teams scatter into private copies. It is only for launches whose arrays fit. */
+    VARIANT_PRIVATE = 1 << 4,   /* Its teams scatter into private copies. It is only for launches whose arrays fit. */
+    VARIANT_INNERMOST = 1 << 5, /* As AMBI_VARIANT_INNERMOST. */
     MAX_FIXED = 8
 };
 

@@ -14,9 +14,9 @@ uint32_t ambi_gpu_team_room(uint32_t flags) { return flags & VARIANT_PRIVATE ? B
 
 ambi_variant ambi_gpu_team_request(const variant *way) {
     const uint32_t room = ambi_gpu_team_room(way->flags);
+    const uint32_t disjoint = way->flags & VARIANT_OVERLAPS ? 0 : AMBI_VARIANT_DISJOINT | AMBI_VARIANT_MERGES_ATOMICS;
     return (ambi_variant){.size = sizeof(ambi_variant),
-                          .flags =
-                              way->flags & VARIANT_OVERLAPS ? 0 : AMBI_VARIANT_DISJOINT | AMBI_VARIANT_MERGES_ATOMICS,
+                          .flags = disjoint | (way->flags & VARIANT_INNERMOST ? AMBI_VARIANT_INNERMOST : 0),
                           .team = way->team,
                           .shared_bytes = way->team < WARP ? room / WARP * way->team : room,
                           .fixed = way->fixed,

@@ -32,7 +32,8 @@ enum {
      * dialect's ambi_merged_atomic_add and so on. Their results are not used. A call may instead take pointers to
      * three arrays of one length: the places, the values, and ints that are 1 for those that count and 0 for the rest.
      */
-    AMBI_VARIANT_MERGES_ATOMICS = 1 << 1
+    AMBI_VARIANT_MERGES_ATOMICS = 1 << 1,
+    AMBI_VARIANT_INNERMOST = 1 << 2 /* The team shares out the inner loop of each AMBI_TEAMS_NEST, and not the outer. */
 };
 
 /* Asks for a second body, ambi_variant_body, that is faster but right only for some launches. */
@@ -80,7 +81,10 @@ enum {
     /* It calls ambi_team_defers before any effect, with the trips of all its loops, and it needs no memory. */
     AMBI_TEAMS_DEFER = 1 << 2,
     AMBI_TEAMS_KEEP_ROWS = 1 << 3, /* A row of an argument stays in registers from one loop to the next. */
-    AMBI_TEAMS_SCATTER = 1 << 4    /* Some loop may scatter. */
+    AMBI_TEAMS_SCATTER = 1 << 4,   /* Some loop may scatter. */
+    /* Some loop holds one with accumulators that may have a warp's trips or more; and has accumulators itself. */
+    AMBI_TEAMS_NEST = 1 << 5,
+    AMBI_TEAMS_FOLDS_NEST = 1 << 6
 };
 
 /* What a variant with a team comes to. */

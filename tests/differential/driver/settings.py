@@ -51,6 +51,7 @@ SETTINGS = (
     *map(_variant, VARIANTS),
     *(_teams(f'team{2 ** n}') for n in range(1, 11)), _teams('elastic'),
     *(_teams(f'team{size}-constants') for size in (8, 64, 512)),
+    _teams('team8-innermost'), _teams('team128-innermost-constants'),
 )
 
 

@@ -138,28 +138,36 @@ static ambi_lang_node *make_spread(finder *f, ambi_lang_node *block) {
 }
 
 typedef struct search {
-    uint64_t trips;
+    uint64_t least; /* Trips. */
     bool is_found;
 } search;
 
-static bool find_longer(void *data, ambi_lang_cursor *at) {
+static bool find_long_fold(void *data, ambi_lang_cursor *at) {
     search *s = data;
     const ambi_lang_node *node = at->node;
     if (!loop_in(node)) return node->kind >= NODE_BLOCK;
     uint64_t trips = distance(node->items->value, node->items->next->value);
-    s->is_found |= loop_in(node)->inner->clause_count && (!trips || trips > 2 * s->trips);
+    s->is_found |= loop_in(node)->inner->clause_count && (!trips || trips >= s->least);
     return true;
 }
 
-/* A few trips round a long fold leave more for a team to do inside them. */
+static bool holds_fold(const ambi_lang_node *loop, uint64_t least_trips) {
+    search s = {.least = least_trips};
+    (void)ambi_lang_walk(loop->body, find_long_fold, NULL, &s);
+    return s.is_found;
+}
+
+/* A few trips round a long fold leave more for a team to do inside them. With more, the backend chooses. */
 static bool is_worth_spreading(const finder *f, const ambi_lang_node *block) {
     const ambi_lang_node *loop = loop_in(block);
-    search s = {.trips = distance(block->items->value, block->items->next->value)};
+    const uint64_t trips = distance(block->items->value, block->items->next->value);
     if (!may_spread(f->t, loop) || f->count == MOST_SPREADS) return false;
     AMBI_LANG_EACH_CLAUSE (clause, loop->inner)
         if (ambi_lang_size(clause->variable->type) > AMBI_TEAM_VALUE_BYTES) return false;
-    if (s.trips && s.trips <= AMBI_LANG_SHORT_TRIPS) (void)ambi_lang_walk(loop->body, find_longer, NULL, &s);
-    return !s.is_found;
+    if (trips && trips <= AMBI_LANG_SHORT_TRIPS && holds_fold(loop, 2 * trips + 1)) return false;
+    if (!holds_fold(loop, TEAM_WARP)) return true;
+    f->t->teams->flags |= AMBI_TEAMS_NEST | (loop->inner->clause_count ? AMBI_TEAMS_FOLDS_NEST : 0);
+    return !(f->t->variant->flags & AMBI_VARIANT_INNERMOST);
 }
 
 /* An inner loop in outer code is serialised now, so that the later steps see all that it does. */

@@ -73,7 +73,7 @@ static void describe_trips(team_pass *t) {
         is_known &= most != 0;
         if (most < t->teams->trips || (most == t->teams->trips && !spread->is_chunked)) continue;
         t->teams->trips = most;
-        t->teams->flags = spread->is_chunked ? AMBI_TEAMS_FOLD : 0;
+        t->teams->flags = (t->teams->flags & ~(uint32_t)AMBI_TEAMS_FOLD) | (spread->is_chunked ? AMBI_TEAMS_FOLD : 0);
     }
     if (!is_known) t->teams->trips = 0;
 }
