@@ -189,7 +189,9 @@ static uint64_t bytes_when_alone(const ambi_teams *teams) {
 void ambi_gpu_list_team_rivals(const prospects *known, const variant *best, const variant *constants,
                                variant_list *rivals) {
     const uint32_t team = best->team ? best->team : 1, sizes[] = {team, team / 2, team * 2, team / 4, team * 4};
-    const uint32_t flags = best->team ? best->flags : known->team_flags;
+    /* The best may be a fallback, so the class says whether the arrays overlap. */
+    const uint32_t kept = VARIANT_INNERMOST | VARIANT_PRIVATE | VARIANT_CHECKED;
+    const uint32_t flags = best->team ? (best->flags & kept) | constants->flags : known->team_flags;
     const bool has_trips = known->teams.trips && !((flags ^ known->team_flags) & VARIANT_INNERMOST);
     rivals->count = 0;
     if (known->other_level.team > 1) {

@@ -71,14 +71,18 @@ static void run_part(const sharing *self, const void *arguments, int part, int p
         run_some(job, arguments, first, end);
 }
 
-/* A thread's own share comes first, since it has those pages and cache lines. */
+/* A thread's own share comes first, since it has those pages and cache lines. The time leaves out that of private
+ * copies, which would otherwise justify itself. */
 static void run_pieces(const sharing *self, const void *arguments, int thread, int threads) {
+    const bool is_timed = self->timed && thread == 0;
+    const double start = is_timed ? ambi_openmp_services->seconds() : 0;
     for (int turn = 0; turn < threads; turn++) {
         const int owner = (thread + turn) % threads;
         for (int piece;
              (piece = atomic_fetch_add_explicit(&self->cursors[owner].taken, 1, memory_order_relaxed)) < PIECES;)
             run_part(self, arguments, owner * PIECES + piece, threads * PIECES, false);
     }
+    if (is_timed) remember_seconds(self->job->launch, (ambi_openmp_services->seconds() - start) * threads);
 }
 
 static void run_units(sharing *self, const void *arguments, int thread, int threads) {
@@ -162,9 +166,7 @@ static bool is_long(const sharing *self, int threads) {
 static void run_stealing(sharing *self, int threads) {
     self->cursors = aligned_alloc(_Alignof(share_cursor), (size_t)threads * sizeof *self->cursors);
     for (int t = 0; self->cursors && t < threads; t++) atomic_init(&self->cursors[t].taken, 0);
-    double start = ambi_openmp_services->seconds();
     run_team(self, threads);
-    if (self->timed) remember_seconds(self->job->launch, (ambi_openmp_services->seconds() - start) * threads);
     free(self->cursors);
 }
 

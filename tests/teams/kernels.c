@@ -167,6 +167,17 @@ AMBI_KERNEL(nest, (int r), (int m, int n, const float *x, float *y), {
     y[r * STRIDE] = sum, y[r * STRIDE + 1] = top;
 })
 
+/* The inner fold is the longer, but it also folds into the outer's sum, so only the outer can be shared out. */
+AMBI_KERNEL(ordered_nest, (int r), PLAIN_PARAMETERS, {
+    float sum = 0;
+    AMBI_FOR(int j, 0, n, AMBI_SUM(float, sum)) {
+        float own = 0;
+        AMBI_FOR(int i, 0, 2 * n, AMBI_SUM(float, own)) own += x[r + i], sum += x[j];
+        y[r * STRIDE + j] = own;
+    }
+    AMBI_FOR(int j, 0, 4) y[r * STRIDE + j] += sum;
+})
+
 /* More than shared memory holds, and more than a kernel without inner loops keeps on the stack. */
 AMBI_KERNEL(large, (int r), PLAIN_PARAMETERS, {
     float much[17001] = {0};
@@ -198,6 +209,7 @@ static void run(const char *name, ambi_stream *stream, int team, result *made) {
     if (!strcmp(name, "bins")) ambi_for_each(stream, range, bins, 777, x, y);
     if (!strcmp(name, "wide-nest")) ambi_for_each(stream, range, nest, 20, 300, x, y);
     if (!strcmp(name, "tall-nest")) ambi_for_each(stream, range, nest, 300, 20, x, y);
+    if (!strcmp(name, "ordered-nest")) ambi_for_each(stream, range, ordered_nest, 40, x, y);
     if (!strcmp(name, "large")) ambi_for_each(stream, range, large, 777, x, y);
     AMBI_CHECK(ambi_download(stream, made->y, y, sizeof made->y));
     ambi_free(stream, x);
@@ -220,8 +232,9 @@ static bool agrees(const char *name, char *sizes) {
 }
 
 int main(int count, char **words) {
-    static const char *const all[] = {"folds", "passes", "outer",   "calls", "ragged", "rows",      "in-place",
-                                      "tiles", "flat",   "look-up", "bins",  "large",  "wide-nest", "tall-nest"};
+    static const char *const all[] = {"folds", "passes",   "outer",     "calls",     "ragged",
+                                      "rows",  "in-place", "tiles",     "flat",      "look-up",
+                                      "bins",  "large",    "wide-nest", "tall-nest", "ordered-nest"};
     bool is_right = count > 1;
     for (unsigned i = 0; i < COUNT; i++)
         input[i] = (float)((int)(i * 2654435761U >> 12) - 500000) / (float)(1 + i % 97);

@@ -1,5 +1,5 @@
 /* Launches one kernel many times on the fake driver, and prints what the driver saw.
- * Usage: tuned LAUNCHES [hint | changing | recorded | threads | unloadable | flat | scratch] */
+ * Usage: tuned LAUNCHES [hint | changing | recorded | threads | unloadable | flat | scratch | in-place] */
 #include "../driver/controls.h"
 
 #include <ambi.h>
@@ -47,7 +47,8 @@ static void *launch_all(void *device) {
         else if (is("scratch"))
             AMBI_CHECK(ambi_for_each(stream, ambi_block(ROWS, 32), reverse, y));
         else
-            AMBI_CHECK(ambi_for_each(stream, ambi_block(ROWS, is("hint") ? 64 : 0), totals, n, x, y));
+            AMBI_CHECK(
+                ambi_for_each(stream, ambi_block(ROWS, is("hint") ? 64 : 0), totals, n, x, is("in-place") ? x : y));
         if (l == 0 && is("unloadable")) FAKE(refuse_modules)();
         if (l % 10 == 0 && !is("recorded")) AMBI_CHECK(ambi_sync(stream));
     }

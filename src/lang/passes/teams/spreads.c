@@ -137,7 +137,15 @@ static ambi_lang_node *make_spread(finder *f, ambi_lang_node *block) {
     return with_own_accumulators(t->c, spread);
 }
 
+/* A team passes its accumulators through a stage. */
+static bool can_be_spread(team_pass *t, const ambi_lang_node *loop) {
+    AMBI_LANG_EACH_CLAUSE (clause, loop->inner)
+        if (ambi_lang_size(clause->variable->type) > AMBI_TEAM_VALUE_BYTES) return false;
+    return may_spread(t, loop);
+}
+
 typedef struct search {
+    team_pass *t;
     uint64_t least; /* Trips. */
     bool is_found;
 } search;
@@ -147,12 +155,13 @@ static bool find_long_fold(void *data, ambi_lang_cursor *at) {
     const ambi_lang_node *node = at->node;
     if (!loop_in(node)) return node->kind >= NODE_BLOCK;
     uint64_t trips = distance(node->items->value, node->items->next->value);
-    s->is_found |= loop_in(node)->inner->clause_count && (!trips || trips >= s->least);
+    s->is_found |=
+        loop_in(node)->inner->clause_count && (!trips || trips >= s->least) && can_be_spread(s->t, loop_in(node));
     return true;
 }
 
-static bool holds_fold(const ambi_lang_node *loop, uint64_t least_trips) {
-    search s = {.least = least_trips};
+static bool holds_fold(team_pass *t, const ambi_lang_node *loop, uint64_t least_trips) {
+    search s = {.t = t, .least = least_trips};
     (void)ambi_lang_walk(loop->body, find_long_fold, NULL, &s);
     return s.is_found;
 }
@@ -161,11 +170,9 @@ static bool holds_fold(const ambi_lang_node *loop, uint64_t least_trips) {
 static bool is_worth_spreading(const finder *f, const ambi_lang_node *block) {
     const ambi_lang_node *loop = loop_in(block);
     const uint64_t trips = distance(block->items->value, block->items->next->value);
-    if (!may_spread(f->t, loop) || f->count == MOST_SPREADS) return false;
-    AMBI_LANG_EACH_CLAUSE (clause, loop->inner)
-        if (ambi_lang_size(clause->variable->type) > AMBI_TEAM_VALUE_BYTES) return false;
-    if (trips && trips <= AMBI_LANG_SHORT_TRIPS && holds_fold(loop, 2 * trips + 1)) return false;
-    if (!holds_fold(loop, TEAM_WARP)) return true;
+    if (!can_be_spread(f->t, loop) || f->count == MOST_SPREADS) return false;
+    if (trips && trips <= AMBI_LANG_SHORT_TRIPS && holds_fold(f->t, loop, 2 * trips + 1)) return false;
+    if (!holds_fold(f->t, loop, TEAM_WARP)) return true;
     f->t->teams->flags |= AMBI_TEAMS_NEST | (loop->inner->clause_count ? AMBI_TEAMS_FOLDS_NEST : 0);
     return !(f->t->variant->flags & AMBI_VARIANT_INNERMOST);
 }
