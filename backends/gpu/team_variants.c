@@ -243,8 +243,11 @@ ambi_status ambi_gpu_list_guesses(const ambi_kernel *kernel, const ambi_facts *f
 void ambi_gpu_list_fallbacks(const variant *wanted, variant_list *fallbacks) {
     const uint32_t team = wanted->team ? wanted->team : 1;
     fallbacks->count = 0;
-    for (uint32_t pass = 0; pass < 2; pass++) {
-        const uint32_t flags = (wanted->flags ^ pass * VARIANT_OVERLAPS) & VARIANT_OVERLAPS;
+    const uint32_t overlaps = wanted->flags & VARIANT_OVERLAPS;
+    const uint32_t passes[] = {wanted->flags & ~(uint32_t)VARIANT_ELASTIC, overlaps, overlaps | VARIANT_INNERMOST,
+                               overlaps ^ VARIANT_OVERLAPS};
+    for (size_t pass = 0; pass < sizeof passes / sizeof *passes; pass++) {
+        const uint32_t flags = passes[pass];
         for (uint32_t factor = 1; factor <= AMBI_SHAPE_LARGEST_TEAM; factor *= 2) {
             if (team / factor > 1) add_variant(fallbacks, with_team(team / factor, flags));
             if (team * factor > 1) add_variant(fallbacks, with_team(team_of((uint64_t)team * factor), flags));

@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { MAX_LISTED = 24 };
+enum { MAX_LISTED = 48 };
 
 typedef struct variant_list {
     size_t count;
@@ -53,7 +53,7 @@ uint64_t ambi_gpu_size_class(const ambi_launch *launch, const prospects *known);
 void ambi_gpu_list_rivals(const ambi_launch *launch, const prospects *known, const variant *best,
                           const variant *constants, variant_list *rivals);
 
-/* The guesses that `ambi compile` puts in the cache; and all that any run may have left there, which take any launch.
+/* The guesses that `ambi compile` puts in the cache; and all that a run may have left there and that take the launch.
  */
 ambi_status ambi_gpu_list_guesses(const ambi_kernel *kernel, const ambi_facts *facts, variant_list *guesses);
 void ambi_gpu_list_fallbacks(const variant *wanted, variant_list *fallbacks);

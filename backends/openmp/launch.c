@@ -126,7 +126,8 @@ static void run_share_without_atomics(void *context, int thread, int threads) {
 static void run_team(sharing *self, int threads) {
     const ambi_launch *launch = self->job->launch;
     private_copies copies;
-    const bool has_copies = ambi_openmp_copies_take(&copies, self->job, &self->first, threads, seconds_or(launch, 0));
+    const double seconds = self->timed && !self->grain ? seconds_or(launch, 0) : 0; /* Others would never renew it. */
+    const bool has_copies = ambi_openmp_copies_take(&copies, self->job, &self->first, threads, seconds);
     atomic_init(&self->next, self->first);
     if (!has_copies) {
         if (ambi_openmp_atomics_are_local(launch))

@@ -167,8 +167,9 @@ static int count_atomic_arrays(const ambi_facts *facts) {
 
 bool ambi_openmp_atomics_are_local(const ambi_launch *launch) {
     const uint32_t flags = launch->facts->flags;
-    return flags & AMBI_FACT_ATOMICS && !(flags & (AMBI_FACT_INDIRECT_READS | AMBI_FACT_INDIRECT_WRITES)) &&
-           !count_atomic_arrays(launch->facts) && launch->kernel->set_private;
+    const uint32_t unaccounted = AMBI_FACT_INDIRECT_READS | AMBI_FACT_INDIRECT_WRITES | AMBI_FACT_MIXES_POINTERS;
+    return flags & AMBI_FACT_ATOMICS && !(flags & unaccounted) && !count_atomic_arrays(launch->facts) &&
+           launch->kernel->set_private;
 }
 
 /* The most bytes of copies that a thread's share of the launch repays. */

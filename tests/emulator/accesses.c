@@ -4,7 +4,8 @@
 #include <stdint.h>
 #include <string.h>
 
-enum { MAX_SHARED_BYTES = 48 << 10, POISON = 0xa5 };
+/* A module's entries count together, so beside a GPU's 48 KiB there is room for a second entry's stage. */
+enum { MAX_SHARED_BYTES = (48 + 9) << 10, POISON = 0xa5 };
 
 /* What a launch has done with a byte of global memory. */
 enum { WRITTEN = 1, LOADED_AS_READ_ONLY = 2 };

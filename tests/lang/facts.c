@@ -44,6 +44,7 @@ static const expectation uses[] = {
     {XY("double *p; memcpy(&p, &y, sizeof p); p[i] = 1;"), "x: y:wo!"},
     {XY("double *p = x; for (int k = 0; k < 8; k++) ((char *)&p)[k] = ((char *)&y)[k]; p[i] = 1;"), "x:w y:w ?:w"},
     {XY("*(double *)((uintptr_t)y + 8) = x[i];"), "x:ro! y:w ?:w"},
+    {XY("*(double *)((char *)0 + n) = x[i];"), "x:ro! y: ?:w"},
     {XY("union { double *p; long k; } u = {y}; u.p[i] = x[i];"), "x:ro! y:w ?:w"},
     {XY("double *p = x; *(double **)(uintptr_t)&p = y; *p = 1;"), "x:w y:w ?:w"},
     {XY("double *both[] = {x, y}; both[0][i] = both[n][i];"), "x:rwo! y:ro"},

@@ -121,6 +121,8 @@ static flow_value operate(flow *f, const ambi_lang_node *node) {
     f->unsequenced = group.outer;
     if (!assigns) {
         if (node->kind == NODE_BINARY && is_pointer(node->left->type)) return compare(f, left, right);
+        /* `(char *)0 + address` makes a pointer from an integer. */
+        if (is_data_pointer(node->type) && node->left->kind == NODE_CONSTANT) return any_number(f);
         return combine(f, node->operation, node->type, left, right);
     }
     flow_value result = right;
