@@ -61,12 +61,16 @@ static int ask(void *payload, void *reserved) {
     return self->is_cancelled(self->context);
 }
 
-/* Against the fault in negation.c. The first costs little but a second compilation; the second is the last resort. */
-enum { KEEPS_PROMOTED = 1 << 0, IS_UNOPTIMISED = 1 << 1 };
+/* Against the faults in negation.c and upper_halves.c. The first two cost little but a second compilation; the third is
+ * the last resort. */
+enum { KEEPS_PROMOTED = 1 << 0, HIDES_NARROWING = 1 << 1, IS_UNOPTIMISED = 1 << 2 };
 
 static unsigned precautions_for(const gpu_compilation *asked, const char *ptx, unsigned taken) {
-    if (!taken && ambi_cuda_subtracts_shorts(ptx) && strstr(asked->source, "AMBI_PROMOTED")) return KEEPS_PROMOTED;
-    return ambi_cuda_negates_shorts(ptx) ? taken | IS_UNOPTIMISED : taken;
+    unsigned needed = taken;
+    const bool adds_to_halves = ambi_cuda_adds_to_upper_halves(ptx);
+    if (ambi_cuda_subtracts_shorts(ptx) && strstr(asked->source, "AMBI_PROMOTED")) needed |= KEEPS_PROMOTED;
+    if (adds_to_halves) needed |= HIDES_NARROWING;
+    return needed == taken && (adds_to_halves || ambi_cuda_negates_shorts(ptx)) ? taken | IS_UNOPTIMISED : needed;
 }
 
 /* If the code needs more precautions than are given, it adds them and makes no image. */
@@ -78,13 +82,14 @@ static ambi_status compile(const nvrtc_library *nvrtc, const gpu_compilation *as
     const nvrtc_output output = ambi_cuda_nvrtc_output(nvrtc, asked->target);
     char architecture[40];
     snprintf(architecture, sizeof architecture, "-arch=%s_%d", output.is_ptx ? "compute" : "sm", output.target);
-    const char *options[10] = {architecture, arithmetic_options[asked->arithmetic], "--std=c++17", "-default-device",
+    const char *options[11] = {architecture, arithmetic_options[asked->arithmetic], "--std=c++17", "-default-device",
                                "-w"};
     int count = 5;
     if (nvrtc->version >= 12040) options[count++] = "--minimal";
     if (nvrtc->version >= 12090) options[count++] = "--no-cache"; /* Its own cache would start the driver. */
     if (asked->is_on_own_thread) options[count++] = "--modify-stack-limit=false"; /* That is the whole process's. */
     if (taken & KEEPS_PROMOTED) options[count++] = "-DAMBI_PROMOTED=ambi_opaque";
+    if (taken & HIDES_NARROWING) options[count++] = "-DAMBI_NARROWED=ambi_opaque";
     if (taken & IS_UNOPTIMISED) options[count++] = "--ptxas-options=-O0";
 
     nvrtcProgram program = NULL;
@@ -113,7 +118,9 @@ ambi_status ambi_gpu_compile(const gpu_compiler *compiler, const gpu_compilation
         if (status != AMBI_OK) return status;
     }
     if (precautions)
-        ambi_gpu_services->log("kernel %s subtracts in 16 bits, so it is %s", asked->name,
+        ambi_gpu_services->log("kernel %s %s, so it is %s", asked->name,
+                               precautions & HIDES_NARROWING ? "multiplies a narrowed number in 64 bits"
+                                                             : "subtracts in 16 bits",
                                precautions & IS_UNOPTIMISED ? "assembled without optimisation" : "kept to 32");
     return AMBI_OK;
 }

@@ -12,17 +12,17 @@
 #include <string.h>
 
 enum {
-    MEMORY_SHARE = 16,           /* All copies together take at most this fraction of the host's memory. */
-    BYTES_AN_ITEM = 32,          /* Clearing and combining so many takes about as long as an atomic operation. */
-    FEWEST_ITEMS = 256,          /* Of the least cost. */
-    BYTES_A_MICROSECOND = 16000, /* That are cleared and combined. */
-    /* Until a kernel with open-ended loops has been timed, they count for so many trips, up to so many bytes. */
-    UNKNOWN_TRIPS = 256,
-    UNTIMED_BYTES = 64 << 10,
-    TRIED_SHARE = 256, /* Guesses are given up once a step through the range exceeds this fraction of it. */
+    MEMORY_SHARE = 16,  /* All copies together take at most this fraction of the host's memory. */
+    BYTES_AN_ITEM = 32, /* Clearing and combining so many takes about as long as an atomic operation. */
+    FEWEST_ITEMS = 256, /* Of the least cost. */
+    TRIED_SHARE = 256,  /* Guesses are given up once a step through the range exceeds this fraction of it. */
     PARALLEL_BYTES = 256 << 10,
     STRIP = 512 /* Elements that are combined at a time. */
 };
+
+static const double bytes_a_second = 16e9; /* That are cleared and combined. */
+/* Until a kernel with open-ended loops has been timed, they count for so many trips, up to so many bytes. */
+static const double unknown_trips = 256, untimed_bytes = 64 << 10;
 
 typedef struct operation {
     void (*clear)(void *copy, size_t count);
@@ -175,12 +175,12 @@ bool ambi_openmp_atomics_are_local(const ambi_launch *launch) {
 /* The most bytes of copies that a thread's share of the launch repays. */
 static uint64_t bytes_repaid(const ambi_launch *launch, int threads, double seconds) {
     const ambi_facts *facts = launch->facts;
-    const double items = (double)launch->span.count, each = BYTES_AN_ITEM + facts->cost / 2.0;
+    const double items = (double)launch->span.count, each = (double)BYTES_AN_ITEM + facts->cost / 2.0;
     double bytes = items * each / threads;
     if (facts->flags & AMBI_FACT_UNBOUNDED)
-        bytes = ambi_max(bytes, seconds > 0 ? seconds * 1e6 * BYTES_A_MICROSECOND / threads
-                                            : ambi_min(bytes * UNKNOWN_TRIPS, UNTIMED_BYTES));
-    else if (items * each < FEWEST_ITEMS * BYTES_AN_ITEM)
+        bytes = ambi_max(bytes, seconds > 0 ? seconds * bytes_a_second / threads
+                                            : ambi_min(bytes * unknown_trips, untimed_bytes));
+    else if (items * each < (double)(FEWEST_ITEMS * BYTES_AN_ITEM))
         return 0;
     return (uint64_t)ambi_min(bytes, (double)(SIZE_MAX / 4) / threads);
 }

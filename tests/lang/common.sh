@@ -35,7 +35,7 @@ compare() {
 # Compiles what was last printed for a GPU, if the toolkit is there, as the backend does one that subtracts in 16 bits.
 compile_for_gpu() {
     [ -x "$tools/nvrtc" ] || return 0
-    echo '#define AMBI_PROMOTED ambi_opaque' >printed.cu
+    printf '#define AMBI_%s ambi_opaque\n' PROMOTED NARROWED >printed.cu
     echo 'extern "C" __global__ void entry(int number, double x, double *y) { ambi_body(number, x, y); }' |
         cat "$srcdir/backends/gpu/device/dialect.cuh" "$srcdir/backends/cuda/device/intrinsics.cuh" printed.inc - \
             >>printed.cu

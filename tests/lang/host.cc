@@ -39,6 +39,8 @@ template <class T> static T atomicMax(T *p, T value) { return atomicExch(p, valu
 
 #include "dialect.cuh"
 
+template <class T> static T ambi_opaque(T value) { return value; }
+
 #include "../emulator/extremes.h"
 
 #include "printed.inc"

@@ -178,6 +178,13 @@ AMBI_KERNEL(ordered_nest, (int r), PLAIN_PARAMETERS, {
     AMBI_FOR(int j, 0, 4) y[r * STRIDE + j] += sum;
 })
 
+/* The first thread passes the others a pointer, whose address space the compiler then cannot know. */
+AMBI_SHARED(static float *same(float *p, int n) { return n > 0 ? same(p, n - 1) : p; })
+AMBI_KERNEL(passed, (int r), (int n, float *counts), {
+    float *to = same(counts, n % 2);
+    AMBI_FOR(int j, 0, n - r % 4) ambi_atomic_add(&to[j % 2], 1), ambi_atomic_add(&to[r], 2);
+})
+
 /* More than shared memory holds, and more than a kernel without inner loops keeps on the stack. */
 AMBI_KERNEL(large, (int r), PLAIN_PARAMETERS, {
     float much[17001] = {0};
@@ -210,6 +217,12 @@ static void run(const char *name, ambi_stream *stream, int team, result *made) {
     if (!strcmp(name, "wide-nest")) ambi_for_each(stream, range, nest, 20, 300, x, y);
     if (!strcmp(name, "tall-nest")) ambi_for_each(stream, range, nest, 300, 20, x, y);
     if (!strcmp(name, "ordered-nest")) ambi_for_each(stream, range, ordered_nest, 40, x, y);
+    if (!strcmp(name, "passed")) {
+        float *counts = ambi_clone(stream, (float[ROWS]){0}, sizeof(float[ROWS]));
+        ambi_for_each(stream, range, passed, 21, counts);
+        ambi_copy(stream, y, counts, sizeof(float[ROWS]));
+        ambi_free(stream, counts);
+    }
     if (!strcmp(name, "large")) ambi_for_each(stream, range, large, 777, x, y);
     AMBI_CHECK(ambi_download(stream, made->y, y, sizeof made->y));
     ambi_free(stream, x);
@@ -232,9 +245,9 @@ static bool agrees(const char *name, char *sizes) {
 }
 
 int main(int count, char **words) {
-    static const char *const all[] = {"folds", "passes",   "outer",     "calls",     "ragged",
-                                      "rows",  "in-place", "tiles",     "flat",      "look-up",
-                                      "bins",  "large",    "wide-nest", "tall-nest", "ordered-nest"};
+    static const char *const all[] = {"folds",     "passes",    "outer",        "calls",   "ragged", "rows",
+                                      "in-place",  "tiles",     "flat",         "look-up", "bins",   "large",
+                                      "wide-nest", "tall-nest", "ordered-nest", "passed"};
     bool is_right = count > 1;
     for (unsigned i = 0; i < COUNT; i++)
         input[i] = (float)((int)(i * 2654435761U >> 12) - 500000) / (float)(1 + i % 97);

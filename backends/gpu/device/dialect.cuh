@@ -210,19 +210,24 @@ template <int bytes> struct ambi_raw { using type = unsigned; };
 template <> struct ambi_raw<8> { using type = unsigned long long; };
 #define AMBI_AS(U, operation, p, ...) ambi_bits<T>(operation((U *)(p), __VA_ARGS__))
 
-AMBI_TEMPLATE(class T) T ambi_replace(T *p, T value) {
-    T old = *p;
-    *p = value;
+// For a place that __isLocal has found. NVRTC 13 converts a pointer to one address space only, and would use that
+// conversion after __isShared too. So this is not told which pointer was tested.
+AMBI_TEMPLATE(class T) T ambi_opaque(T value);
+AMBI_TEMPLATE(class T, class Next) T ambi_update_local(T *p, Next next) {
+    T *place = ambi_opaque(p), old = *place;
+    *place = next(old);
     return old;
 }
 AMBI_TEMPLATE(class T) T ambi_atomic_cas(T *p, T expected, T value) {
     using U = typename ambi_raw<sizeof(T)>::type;
-    if (__isLocal(p)) return ambi_replace(p, ambi_bits<U>(*p) == ambi_bits<U>(expected) ? value : *p);
+    if (__isLocal(p))
+        return ambi_update_local(p, [=](T old) { return ambi_bits<U>(old) == ambi_bits<U>(expected) ? value : old; });
     return AMBI_AS(U, atomicCAS, p, ambi_bits<U>(expected), ambi_bits<U>(value));
 }
 AMBI_TEMPLATE(class T) T ambi_atomic_exchange(T *p, T value) {
     using U = typename ambi_raw<sizeof(T)>::type;
-    return __isLocal(p) ? ambi_replace(p, value) : AMBI_AS(U, atomicExch, p, ambi_bits<U>(value));
+    return __isLocal(p) ? ambi_update_local(p, [=](T) { return value; })
+                        : AMBI_AS(U, atomicExch, p, ambi_bits<U>(value));
 }
 AMBI_TEMPLATE(class T, class Next) T ambi_atomic_update(T *p, Next next) {
     using U = typename ambi_raw<sizeof(T)>::type;
@@ -243,7 +248,8 @@ AMBI_TEMPLATE(class T) T ambi_atomic_add(T *p, T value) {
         return ambi_hardware_adds(p, value) ? atomicAdd(p, value)
                                             : ambi_atomic_update(p, [=](T old) { return old + value; });
     } else {
-        return __isLocal(p) ? ambi_replace(p, T(U(*p) + U(value))) : AMBI_AS(U, atomicAdd, p, U(value));
+        return __isLocal(p) ? ambi_update_local(p, [=](T old) { return T(U(old) + U(value)); })
+                            : AMBI_AS(U, atomicAdd, p, U(value));
     }
 }
 AMBI_TEMPLATE(class T) T ambi_atomic_min(T *p, T value) {
@@ -258,10 +264,11 @@ AMBI_TEMPLATE(class T) T ambi_atomic_max(T *p, T value) {
         if (!__isLocal(p)) return AMBI_AS(U, atomicMax, p, U(value));
     return ambi_atomic_update(p, [=](T old) { return ambi_max(old, value); });
 }
-#define AMBI_BITWISE(name, native, operator)                                                           \
-    AMBI_TEMPLATE(class T) T name(T *p, T value) {                                                     \
-        using U = typename ambi_raw<sizeof(T)>::type;                                                  \
-        return __isLocal(p) ? ambi_replace(p, T(*p operator value)) : AMBI_AS(U, native, p, U(value)); \
+#define AMBI_BITWISE(name, native, operator)                                                     \
+    AMBI_TEMPLATE(class T) T name(T *p, T value) {                                               \
+        using U = typename ambi_raw<sizeof(T)>::type;                                            \
+        return __isLocal(p) ? ambi_update_local(p, [=](T old) { return T(old operator value); }) \
+                            : AMBI_AS(U, native, p, U(value));                                   \
     }
 AMBI_BITWISE(ambi_atomic_or, atomicOr, |)
 AMBI_BITWISE(ambi_atomic_and, atomicAnd, &)

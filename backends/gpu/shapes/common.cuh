@@ -38,11 +38,15 @@ typedef unsigned long long ambi_shape_count;
 
 /* Axes are numbered so that the innermost is 2. */
 #if AMBI_SHAPE_RANK == 1
-#define AMBI_SHAPE_INDICES(at) (ambi_index0) at.i2
+#define AMBI_SHAPE_INDICES(at) AMBI_NARROWED((ambi_index0)at.i2)
 #elif AMBI_SHAPE_RANK == 2
-#define AMBI_SHAPE_INDICES(at) (ambi_index0) at.i1, (ambi_index1)at.i2
+#define AMBI_SHAPE_INDICES(at) AMBI_NARROWED((ambi_index0)at.i1), AMBI_NARROWED((ambi_index1)at.i2)
 #else
-#define AMBI_SHAPE_INDICES(at) (ambi_index0) at.i0, (ambi_index1)at.i1, (ambi_index2)at.i2
+#define AMBI_SHAPE_INDICES(at) \
+    AMBI_NARROWED((ambi_index0)at.i0), AMBI_NARROWED((ambi_index1)at.i1), AMBI_NARROWED((ambi_index2)at.i2)
+#endif
+#ifndef AMBI_NARROWED /* As in ambi/plugin/source.h. */
+#define AMBI_NARROWED
 #endif
 
 struct ambi_shape_point {

@@ -80,20 +80,20 @@ AMBI_TEMPLATE(class T, int items) void ambi_shape_store_piece(ambi_shape_element
     } while (0)
 
 /* The items of the piece that starts at an index. */
-#define AMBI_SHAPE_PIECE(index)                                                          \
-    do {                                                                                 \
-        constexpr int items = AMBI_SHAPE_ITEMS;                                          \
-        const long long first = index;                                                   \
-        AMBI_SHAPE_PROMOTED(AMBI_SHAPE_DECLARE_ELEMENTS)                                 \
-        AMBI_SHAPE_PROMOTED(AMBI_SHAPE_LOAD_PIECE)                                       \
-        _Pragma("unroll") for (int k = 0; k < items; k++)                                \
-            AMBI_SHAPE_BODY((ambi_index0)((ambi_index0)first + k) AMBI_SHAPE_ARGUMENTS); \
-        AMBI_SHAPE_PROMOTED(AMBI_SHAPE_STORE_PIECE)                                      \
+#define AMBI_SHAPE_PIECE(index)                                                                         \
+    do {                                                                                                \
+        constexpr int items = AMBI_SHAPE_ITEMS;                                                         \
+        const long long first = index;                                                                  \
+        AMBI_SHAPE_PROMOTED(AMBI_SHAPE_DECLARE_ELEMENTS)                                                \
+        AMBI_SHAPE_PROMOTED(AMBI_SHAPE_LOAD_PIECE)                                                      \
+        _Pragma("unroll") for (int k = 0; k < items; k++)                                               \
+            AMBI_SHAPE_BODY((ambi_index0)(AMBI_NARROWED((ambi_index0)first) + k) AMBI_SHAPE_ARGUMENTS); \
+        AMBI_SHAPE_PROMOTED(AMBI_SHAPE_STORE_PIECE)                                                     \
     } while (0)
 
 /* An index that grows in its own type gives the loads constant offsets. */
 #if AMBI_SHAPE_RANK == 1
-#define AMBI_SHAPE_AHEAD(k) (ambi_index0)((ambi_index0)first + k * stride)
+#define AMBI_SHAPE_AHEAD(k) (ambi_index0)(AMBI_NARROWED((ambi_index0)first) + k * stride)
 #else
 #define AMBI_SHAPE_AHEAD(k) AMBI_SHAPE_INDICES(ambi_shape_locate(g, item + k * stride))
 #endif

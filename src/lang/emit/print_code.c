@@ -160,6 +160,8 @@ static void print_conversion(ambi_lang_printer *p, const ambi_lang_node *node) {
         ambi_lang_emit(p, "ambi_to_pair<%t>(", real_type(to));
     } else if (is_narrow(from) && is_promoted(to)) {
         ambi_lang_emit(p, "AMBI_PROMOTED((%t)", to);
+    } else if (is_promoted(from) && is_promoted(to) && to->size < from->size) {
+        ambi_lang_emit(p, "AMBI_NARROWED((%t)", to);
     } else if (is_promoted(from) && is_narrow(to)) {
         ambi_lang_emit(p, "((%t)", to);
         print_wrapped(p, "AMBI_PROMOTED(", node->operand, "))");

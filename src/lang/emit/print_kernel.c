@@ -161,6 +161,8 @@ static void print_kernel(void *argument) {
                           "#define AMBI_LARGE_LOCAL(name, ...) alignas(64) __VA_ARGS__ name\n#endif\n");
     if (strstr(p->code.bytes, "AMBI_PROMOTED"))
         ambi_lang_emit(p, "#ifndef AMBI_PROMOTED\n#define AMBI_PROMOTED\n#endif\n");
+    if (strstr(p->code.bytes, "AMBI_NARROWED"))
+        ambi_lang_emit(p, "#ifndef AMBI_NARROWED\n#define AMBI_NARROWED\n#endif\n");
     ambi_lang_emit_records(p);
     ambi_lang_emit(p, "%s", p->code.bytes);
 }

@@ -17,6 +17,7 @@
  *
  * A dialect may keep arithmetic on 8-bit and 16-bit integers at the width that C promotes them to, by defining
  * AMBI_PROMOTED as the name of such a function. It is called on each integer that is promoted or about to be narrowed.
+ * Likewise AMBI_NARROWED is called on each that has just been cut to 32 or 64 bits.
  *
  * Its other names start with neither ambi_entry nor ambi_shape. */
 #ifndef AMBI_PLUGIN_SOURCE_H
