@@ -107,7 +107,7 @@ gpu_result ambi_gpu_module_load(const void *image, gpu_module **module) {
     CUmodule loaded = NULL;
     CUjit_option option = CU_JIT_OPTIMIZATION_LEVEL;
     void *level = NULL;
-    gpu_result result = ambi_cuda_negates_shorts(image)
+    gpu_result result = ambi_cuda_negates_shorts(image) || ambi_cuda_adds_to_upper_halves(image)
                             ? CU_RELAXED(ModuleLoadDataEx, &loaded, image, 1, &option, &level)
                             : CU_RELAXED(ModuleLoadData, &loaded, image);
     if (result.outcome == GPU_OK) *module = (gpu_module *)loaded;

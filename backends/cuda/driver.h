@@ -88,8 +88,8 @@ gpu_result ambi_cuda_draft_launch(gpu_queue *queue, CUfunction function, gpu_ext
 bool ambi_cuda_subtracts_shorts(const char *ptx);
 bool ambi_cuda_negates_shorts(const char *image);
 
-/* upper_halves.c: whether a function of the PTX twice adds, to a 64-bit product, a constant whose lower half is 0. */
-bool ambi_cuda_adds_to_upper_halves(const char *ptx);
+/* upper_halves.c: whether an image is PTX that twice adds, to a 64-bit product, a constant whose lower half is 0. */
+bool ambi_cuda_adds_to_upper_halves(const char *image);
 
 /* Stops the library that holds the address `inside` from setting signal handlers, exit handlers or the locale. */
 void ambi_cuda_confine(void *inside);

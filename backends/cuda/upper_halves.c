@@ -23,10 +23,10 @@ static bool adds_to_product(const char *function, const char *addition) {
 }
 
 /* A function ends with a brace in the first column. */
-bool ambi_cuda_adds_to_upper_halves(const char *ptx) {
-    const char *function = ptx;
+bool ambi_cuda_adds_to_upper_halves(const char *image) {
+    const char *function = image;
     int sums = 0;
-    for (const char *line = ptx; sums < 2 && (line = strchr(line, '\n'));) {
+    for (const char *line = image; sums < 2 && (line = strchr(line, '\n'));) {
         if (*++line == '}') function = line, sums = 0;
         line += strspn(line, " \t");
         if (strncmp(line, "mad.lo.s64", strlen("mad.lo.s64")) == 0)
